@@ -1,0 +1,3 @@
+module gridstar
+
+go 1.26
