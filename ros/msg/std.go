@@ -1,0 +1,46 @@
+package msg
+
+import "time"
+
+// Time is a ROS time, counted from the Unix epoch or from a simulation's start.
+type Time struct{ Sec, Nsec uint32 }
+
+// TimeOf converts a time. One before the epoch, such as the zero time.Time, becomes zero.
+func TimeOf(t time.Time) Time {
+	if t.Unix() < 0 {
+		return Time{}
+	}
+	return Time{uint32(t.Unix()), uint32(t.Nanosecond())}
+}
+
+// Time converts the time. Zero becomes the Unix epoch.
+func (t Time) Time() time.Time { return time.Unix(int64(t.Sec), int64(t.Nsec)) }
+
+func (t Time) encode(buf []byte) []byte { return appendUint32(appendUint32(buf, t.Sec), t.Nsec) }
+func (r *reader) time() Time            { return Time{r.uint32(), r.uint32()} }
+
+// Header is std_msgs/Header.
+type Header struct {
+	Seq     uint32
+	Stamp   Time
+	FrameID string
+}
+
+const minHeaderSize = 16
+
+func (h *Header) encode(buf []byte) []byte {
+	return appendString(h.Stamp.encode(appendUint32(buf, h.Seq)), h.FrameID)
+}
+func (r *reader) header() Header { return Header{r.uint32(), r.time(), r.string()} }
+
+// Empty is std_msgs/Empty.
+type Empty struct{}
+
+// Type implements [Message].
+func (*Empty) Type() Type { return types["std_msgs/Empty"] }
+
+// Encode implements [Message].
+func (*Empty) Encode(buf []byte) []byte { return buf }
+
+// Decode implements [Message].
+func (m *Empty) Decode(data []byte) error { return (&reader{data: data}).finish(m) }

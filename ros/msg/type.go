@@ -1,0 +1,141 @@
+// Package msg holds the ROS 1 message types that gridstar uses, with their wire codecs.
+// Decoding checks every length against the bytes that remain before it allocates.
+package msg
+
+import (
+	"crypto/md5" //nolint:gosec // ROS 1 identifies a type by its MD5 sum.
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Message is a ROS 1 message. Pointers to this package's message structs implement it.
+type Message interface {
+	// Type describes the message's type. It may be called on a nil pointer.
+	Type() Type
+	// Encode appends the message's wire form, with no length prefix, to buf.
+	Encode(buf []byte) []byte
+	// Decode replaces the message with the one in data. A grid's cells alias data.
+	Decode(data []byte) error
+}
+
+// Type is what a connection header says about a message type.
+type Type struct {
+	Name       string // such as "nav_msgs/Path"
+	MD5        string
+	Definition string // the fields, then those of every type used, as gendeps writes them
+}
+
+// ServiceType is what a connection header says about a service type.
+type ServiceType struct{ Name, MD5 string }
+
+// The service types.
+var (
+	GetPlan = newServiceType("nav_msgs/GetPlan")
+	GetMap  = newServiceType("nav_msgs/GetMap")
+)
+
+// definitions lists each type's constants, then its fields. Types that are not built in carry their package.
+var definitions = map[string][]string{
+	"std_msgs/Header": {"uint32 seq", "time stamp", "string frame_id"},
+	"std_msgs/Empty":  {},
+
+	"rosgraph_msgs/Clock": {"time clock"},
+	"rosgraph_msgs/Log": {
+		"byte DEBUG=1", "byte INFO=2", "byte WARN=4", "byte ERROR=8", "byte FATAL=16",
+		"std_msgs/Header header", "byte level", "string name", "string msg", "string file", "string function",
+		"uint32 line", "string[] topics",
+	},
+
+	"diagnostic_msgs/KeyValue": {"string key", "string value"},
+	"diagnostic_msgs/DiagnosticStatus": {
+		"byte OK=0", "byte WARN=1", "byte ERROR=2", "byte STALE=3",
+		"byte level", "string name", "string message", "string hardware_id", "diagnostic_msgs/KeyValue[] values",
+	},
+
+	"geometry_msgs/Point":                     {"float64 x", "float64 y", "float64 z"},
+	"geometry_msgs/Vector3":                   {"float64 x", "float64 y", "float64 z"},
+	"geometry_msgs/Quaternion":                {"float64 x", "float64 y", "float64 z", "float64 w"},
+	"geometry_msgs/Pose":                      {"geometry_msgs/Point position", "geometry_msgs/Quaternion orientation"},
+	"geometry_msgs/PoseStamped":               {"std_msgs/Header header", "geometry_msgs/Pose pose"},
+	"geometry_msgs/PoseWithCovariance":        {"geometry_msgs/Pose pose", "float64[36] covariance"},
+	"geometry_msgs/PoseWithCovarianceStamped": {"std_msgs/Header header", "geometry_msgs/PoseWithCovariance pose"},
+	"geometry_msgs/Twist":                     {"geometry_msgs/Vector3 linear", "geometry_msgs/Vector3 angular"},
+	"geometry_msgs/TwistWithCovariance":       {"geometry_msgs/Twist twist", "float64[36] covariance"},
+	"geometry_msgs/Transform":                 {"geometry_msgs/Vector3 translation", "geometry_msgs/Quaternion rotation"},
+	"geometry_msgs/TransformStamped":          {"std_msgs/Header header", "string child_frame_id", "geometry_msgs/Transform transform"},
+
+	"tf2_msgs/TFMessage": {"geometry_msgs/TransformStamped[] transforms"},
+
+	"nav_msgs/Odometry": {
+		"std_msgs/Header header", "string child_frame_id",
+		"geometry_msgs/PoseWithCovariance pose", "geometry_msgs/TwistWithCovariance twist",
+	},
+	"nav_msgs/MapMetaData":     {"time map_load_time", "float32 resolution", "uint32 width", "uint32 height", "geometry_msgs/Pose origin"},
+	"nav_msgs/OccupancyGrid":   {"std_msgs/Header header", "nav_msgs/MapMetaData info", "int8[] data"},
+	"nav_msgs/Path":            {"std_msgs/Header header", "geometry_msgs/PoseStamped[] poses"},
+	"nav_msgs/GetPlanRequest":  {"geometry_msgs/PoseStamped start", "geometry_msgs/PoseStamped goal", "float32 tolerance"},
+	"nav_msgs/GetPlanResponse": {"nav_msgs/Path plan"},
+	"nav_msgs/GetMapRequest":   {},
+	"nav_msgs/GetMapResponse":  {"nav_msgs/OccupancyGrid map"},
+
+	"map_msgs/OccupancyGridUpdate": {"std_msgs/Header header", "int32 x", "int32 y", "uint32 width", "uint32 height", "int8[] data"},
+}
+
+var types = func() map[string]Type {
+	all := make(map[string]Type, len(definitions))
+	for name := range definitions {
+		all[name] = Type{Name: name, MD5: sum(sumText(name)), Definition: fullText(name)}
+	}
+	return all
+}()
+
+func newServiceType(name string) ServiceType {
+	return ServiceType{Name: name, MD5: sum(sumText(name+"Request") + sumText(name+"Response"))}
+}
+
+func sum(text string) string { return fmt.Sprintf("%x", md5.Sum([]byte(text))) } //nolint:gosec // See the import.
+
+// nestedField splits a definition's line, and reports whether the field is itself a message or an array of them.
+func nestedField(line string) (typeName, field string, nested bool) {
+	typeName, field, _ = strings.Cut(line, " ")
+	return strings.TrimSuffix(typeName, "[]"), field, strings.Contains(typeName, "/")
+}
+
+// sumText returns the text that a type's MD5 sum is taken of: its lines, each nested type replaced by its own sum.
+func sumText(name string) string {
+	lines := slices.Clone(definitions[name])
+	for i, line := range lines {
+		if typeName, field, nested := nestedField(line); nested {
+			lines[i] = sum(sumText(typeName)) + " " + field
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func fullText(name string) string {
+	var text strings.Builder
+	for i, used := range appendUsed(nil, name) {
+		if i > 0 {
+			text.WriteString("\n" + strings.Repeat("=", 80) + "\nMSG: " + used + "\n")
+		}
+		for _, line := range definitions[used] {
+			text.WriteString(line + "\n")
+		}
+	}
+	return text.String()
+}
+
+// appendUsed appends name and then, depth first, the types that it uses, each once.
+func appendUsed(names []string, name string) []string {
+	if slices.Contains(names, name) {
+		return names
+	}
+	names = append(names, name)
+	for _, line := range definitions[name] {
+		if typeName, _, nested := nestedField(line); nested {
+			names = appendUsed(names, typeName)
+		}
+	}
+	return names
+}
