@@ -1,0 +1,109 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Layers says where settings come from. Each field wins over those above it, and all win over Defaults.
+type Layers struct {
+	Base   Layer    // other defaults, such as TextMap
+	Files  []string // paths of YAML files; a later one wins
+	Params Layer    // ROS parameters
+	Sets   []string // KEY=VALUE; a later one wins
+}
+
+// Config is checked settings that remember where each value came from.
+type Config struct {
+	Settings
+	sources map[string]string
+}
+
+// Value is one setting as a person reads it.
+type Value struct {
+	Key    string
+	Text   string // YAML
+	Source string // "default", FILE:LINE, the ROS parameter or "--set"
+}
+
+// Values lists every setting in the order of the reference.
+func (c Config) Values() []Value {
+	var values []Value
+	for _, s := range settingsOf(&c.Settings) {
+		values = append(values, Value{s.key, s.value.String(), cmp.Or(c.sources[s.key], "default")})
+	}
+	return values
+}
+
+// Load merges the layers and checks the result. An error is one line that names the source, the key,
+// the cause and the fix.
+func Load(layers Layers) (Config, error) {
+	all := slices.Clone(layers.Base)
+	for _, path := range layers.Files {
+		file, err := readFile(path)
+		if err != nil {
+			return Config{}, err
+		}
+		all = append(all, file...)
+	}
+	sets, err := commandLine(layers.Sets)
+	if err != nil {
+		return Config{}, err
+	}
+	c := Config{Settings: Defaults(), sources: map[string]string{}}
+	if err := c.apply(slices.Concat(all, layers.Params, sets)); err != nil {
+		return Config{}, err
+	}
+	if err := cmp.Or(c.Costmap.Validate(), c.Planner.Validate()); err != nil {
+		return Config{}, c.withSources(err)
+	}
+	return c, nil
+}
+
+// apply stores the last value of each key. As with rosparam, one that is replaced is never read.
+func (c *Config) apply(layer Layer) error {
+	last := map[string]int{}
+	for i, a := range layer {
+		last[a.key] = i
+	}
+	settings := settingsOf(&c.Settings)
+	for i, a := range layer {
+		if last[a.key] != i {
+			continue
+		}
+		at := slices.IndexFunc(settings, func(s setting) bool { return s.key == a.key })
+		if at < 0 {
+			return fmt.Errorf("%s: %w", a.source, unknownKey(a, settings))
+		}
+		if v := settings[at].value; !v.set(a.raw) {
+			return fmt.Errorf("%s: %s %w", a.source, a.key, refusal(v, a.raw))
+		}
+		c.sources[a.key] = a.source
+	}
+	return nil
+}
+
+// withSources adds to err where the keys that it names were set.
+func (c *Config) withSources(err error) error {
+	words := strings.FieldsFunc(err.Error(), func(r rune) bool { return r != '_' && (r < 'a' || r > 'z') })
+	for _, v := range c.Values() {
+		if c.sources[v.Key] != "" && slices.Contains(words, v.Key) {
+			err = fmt.Errorf("%w (%s is from %s)", err, v.Key, v.Source)
+		}
+	}
+	return err
+}
+
+func unknownKey(a assignment, settings []setting) error {
+	problem := fmt.Sprintf("%.80q is not a setting; ", a.key)
+	if _, nested := a.raw.(map[string]any); nested {
+		return errors.New(problem + "move the settings below it to the top level, or " + a.remove)
+	}
+	if key := closestKey(a.key, settings); key != "" {
+		return errors.New(problem + "did you mean " + key + "? Correct it or " + a.remove)
+	}
+	return errors.New(problem + "see docs/settings.md for the keys, and " + a.remove)
+}

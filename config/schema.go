@@ -1,0 +1,74 @@
+package config
+
+import (
+	"gridstar/costmap"
+	"gridstar/planner"
+)
+
+// setting is one entry of the schema, bound to its field in one Settings.
+type setting struct {
+	key   string
+	value value
+	doc   string
+}
+
+// section is a group of settings under a heading in the reference.
+type section struct {
+	title    string
+	settings []setting
+}
+
+// schema binds every setting to its field of s. A setting's default is that field of Defaults.
+func schema(s *Settings) []section {
+	c, p := &s.Costmap, &s.Planner
+	return []section{
+		{"Robot", []setting{
+			{"robot_radius", between(&c.RobotRadius, 0, 100), "Radius of a round robot, in metres."},
+			{"footprint", polygon{&c.Footprint}, "Corners of the body in the base frame, in metres; wins over robot_radius."},
+			{"footprint_padding", between(&c.FootprintPadding, 0, 100).orAuto(costmap.HalfCell), "Margin around the body, in metres; auto is half a cell."},
+		}},
+		{"Costs", []setting{
+			{"inflation_radius", between(&c.InflationRadius, 0, 100), "How far from an obstacle its cost reaches, in metres."},
+			{"cost_scaling_factor", between(&c.CostScalingFactor, 0, 10_000), "How fast that cost decays, per metre; lower keeps paths farther from walls."},
+			{"lethal_cost_threshold", between(&c.LethalCostThreshold, 1, 100), "The least occupancy that is an obstacle."},
+			{"trinary_costmap", boolean{&c.Trinary}, "Treat occupancy below the threshold as free instead of as a graded cost."},
+			{"map_is_costmap", boolean{&c.MapIsCostmap}, "The map is already inflated, as costmap_2d publishes it."},
+			{"allow_unknown", boolean{&p.AllowUnknown}, "Let paths cross unknown cells."},
+			{"unknown_cost", between(&p.UnknownCost, 0, int(costmap.MaxGraded)), "The cost of an unknown cell under allow_unknown."},
+			{"inflate_around_unknown", boolean{&c.InflateAroundUnknown}, "Inflate unknown cells and the map's edge like walls."},
+		}},
+		{"Search", []setting{
+			{"algorithm", oneOf(&p.Algorithm, planner.Algorithms()...), "The search; each finds an optimal route."},
+			{"connectivity", oneOf(&p.Connectivity, 4, 8), "Neighbours of a cell."},
+			{"heuristic", oneOf(&p.Heuristic, planner.Heuristics()...), "The estimate that guides the search; manhattan needs connectivity 4."},
+			{"cost_travel_multiplier", between(&p.CostTravelMultiplier, 0, 1000), "Weight of cell costs against distance; 0 gives the shortest route."},
+			{"landmarks", between(&p.Landmarks, 0, 64).orAuto(planner.AutoLandmarks), "Number of distance tables that speed up repeated searches; 0 turns them off."},
+			{"smooth", boolean{&p.Smooth}, "Smooth the grid route."},
+			{"default_tolerance", between(&s.DefaultTolerance, 0, 1000), "How far from an unreachable goal a path may end, in metres."},
+			{"max_planning_time", between(&s.MaxPlanningTime, 0, day), "Seconds after which a search gives up; 0 is no limit."},
+		}},
+		{"Navigation", []setting{
+			{"planner_frequency", between(&s.PlannerFrequency, 0, 1000), "Replans a second while a goal is active; 0 replans only when the path is blocked."},
+			{"replan_margin", between(&s.ReplanMargin, 0, 1), "The share of its cost that another route must save to replace the current one."},
+			{"xy_goal_tolerance", between(&s.XYGoalTolerance, 0, 1000), "Distance from the goal that counts as arrived, in metres."},
+			{"yaw_goal_tolerance", between(&s.YawGoalTolerance, 0, 7), "Heading error that counts as arrived, in radians."},
+		}},
+		{"The robot's pose", []setting{
+			{"robot_base_frame", frameName(&s.RobotBaseFrame), "The robot's frame in tf."},
+			{"pose_topic", topicName(&s.PoseTopic), "A topic of PoseStamped, PoseWithCovarianceStamped or Odometry that replaces tf as the robot's pose."},
+			{"transform_tolerance", between(&s.TransformTolerance, 0, day), "Seconds by which tf may lag behind a stamp."},
+			{"pose_timeout", between(&s.PoseTimeout, 0, day).orAuto(AutoPoseTimeout), "Age in seconds at which the pose is stale; 0 is no limit; auto is 1 for tf and odometry, and no limit for other pose topics."},
+		}},
+	}
+}
+
+const day = 24 * 60 * 60 // seconds
+
+// settingsOf returns the schema without its headings.
+func settingsOf(s *Settings) []setting {
+	var all []setting
+	for _, section := range schema(s) {
+		all = append(all, section.settings...)
+	}
+	return all
+}

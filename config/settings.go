@@ -1,0 +1,47 @@
+// Package config turns YAML files, ROS parameters and command-line assignments into typed settings.
+// One schema defines every setting, whichever way it is given.
+package config
+
+import (
+	"gridstar/costmap"
+	"gridstar/planner"
+)
+
+// AutoPoseTimeout is PoseTimeout's default: one second for tf and odometry, and no limit for pose
+// topics, since a localiser may be silent while the robot rests.
+const AutoPoseTimeout = -1.0
+
+// Settings holds a value for every setting. Units are metres, radians, seconds and hertz;
+// docs/settings.md describes each field under its key.
+type Settings struct {
+	Costmap costmap.Options
+	Planner planner.Options
+
+	DefaultTolerance float64
+	ReplanMargin     float64
+	PlannerFrequency float64
+	MaxPlanningTime  float64 // 0 is no limit
+	XYGoalTolerance  float64
+	YawGoalTolerance float64
+
+	TransformTolerance float64
+	PoseTimeout        float64 // 0 is no limit; see AutoPoseTimeout
+	RobotBaseFrame     string
+	PoseTopic          string // empty: the robot's pose comes from tf
+}
+
+// Defaults returns the settings that apply when nothing is configured.
+func Defaults() Settings {
+	return Settings{
+		Costmap:            costmap.DefaultOptions(),
+		Planner:            planner.DefaultOptions(),
+		ReplanMargin:       0.05,
+		PlannerFrequency:   1,
+		MaxPlanningTime:    5,
+		XYGoalTolerance:    0.1,
+		YawGoalTolerance:   0.1,
+		TransformTolerance: 0.3,
+		PoseTimeout:        AutoPoseTimeout,
+		RobotBaseFrame:     "base_link",
+	}
+}

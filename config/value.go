@@ -1,0 +1,207 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"gridstar/costmap"
+)
+
+// value is the typed field behind a setting.
+type value interface {
+	// set stores what YAML or XML-RPC decoded, and reports whether the field can take it.
+	set(raw any) bool
+	// accepts says what set takes, as a noun phrase.
+	accepts() string
+	// String returns the field as YAML that set takes back.
+	String() string
+}
+
+// word returns a scalar as it compares with keywords: as trimmed, lower-case text.
+func word(raw any) string { return strings.ToLower(strings.TrimSpace(fmt.Sprint(raw))) }
+
+// toFloat takes any finite number, and text that spells one: rosparam reads 1e-3 as a string.
+func toFloat(raw any) (float64, bool) {
+	v, err := strconv.ParseFloat(word(raw), 64)
+	return v, err == nil && !math.IsNaN(v) && !math.IsInf(v, 0)
+}
+
+type number[T int | float64] struct {
+	field     *T
+	low, high T
+	auto      *T // what the word "auto" stores, if it is allowed
+}
+
+func between[T int | float64](field *T, low, high T) number[T] {
+	return number[T]{field: field, low: low, high: high}
+}
+
+func (n number[T]) orAuto(auto T) number[T] {
+	n.auto = &auto
+	return n
+}
+
+func (n number[T]) set(raw any) bool {
+	if n.auto != nil && word(raw) == "auto" {
+		*n.field = *n.auto
+		return true
+	}
+	v, ok := toFloat(raw)
+	if !ok || v < float64(n.low) || v > float64(n.high) || float64(T(v)) != v {
+		return false
+	}
+	*n.field = T(v)
+	return true
+}
+
+func (n number[T]) accepts() string {
+	text := fmt.Sprintf("number from %v to %v", n.low, n.high)
+	if _, whole := any(n.low).(int); whole {
+		text = "whole " + text
+	}
+	if n.auto != nil {
+		return "auto or a " + text
+	}
+	return "a " + text
+}
+
+func (n number[T]) String() string {
+	if n.auto != nil && *n.field == *n.auto {
+		return "auto"
+	}
+	return fmt.Sprint(*n.field)
+}
+
+type boolean struct{ field *bool }
+
+// set takes the spellings of YAML 1.1, which rosparam reads.
+func (b boolean) set(raw any) bool {
+	switch word(raw) {
+	case "true", "yes", "on", "1":
+		*b.field = true
+	case "false", "no", "off", "0":
+		*b.field = false
+	default:
+		return false
+	}
+	return true
+}
+
+func (boolean) accepts() string  { return "true or false" }
+func (b boolean) String() string { return strconv.FormatBool(*b.field) }
+
+type choice[T ~string | int] struct {
+	field   *T
+	choices []T
+}
+
+func oneOf[T ~string | int](field *T, choices ...T) choice[T] { return choice[T]{field, choices} }
+
+func (c choice[T]) set(raw any) bool {
+	i := slices.IndexFunc(c.choices, func(option T) bool { return word(option) == word(raw) })
+	if i >= 0 {
+		*c.field = c.choices[i]
+	}
+	return i >= 0
+}
+
+func (c choice[T]) accepts() string {
+	words := make([]string, len(c.choices))
+	for i, option := range c.choices {
+		words[i] = word(option)
+	}
+	last := len(words) - 1
+	return strings.Join(words[:last], ", ") + " or " + words[last]
+}
+
+func (c choice[T]) String() string { return word(*c.field) }
+
+// name is a tf frame or a ROS topic.
+type name struct {
+	field   *string
+	pattern *regexp.Regexp
+	phrase  string
+}
+
+var (
+	framePattern = regexp.MustCompile(`^[\pL\pN_/.:-]+$`)
+	topicPattern = regexp.MustCompile(`^([A-Za-z/~][\w/]*)?$`)
+)
+
+func frameName(field *string) name { return name{field, framePattern, "a frame name"} }
+func topicName(field *string) name { return name{field, topicPattern, `a topic name, or "" for none`} }
+
+func (n name) set(raw any) bool {
+	text, isText := raw.(string)
+	text = strings.TrimSpace(text)
+	if (!isText && raw != nil) || !n.pattern.MatchString(text) {
+		return false
+	}
+	*n.field = text
+	return true
+}
+
+func (n name) accepts() string { return n.phrase }
+func (n name) String() string  { return strconv.Quote(*n.field) }
+
+type polygon struct{ field *[]costmap.Point }
+
+// set takes a list of corners or, as costmap_2d does, a string that holds one.
+func (p polygon) set(raw any) bool {
+	if text, isText := raw.(string); isText {
+		raw = nil
+		if yaml.Unmarshal([]byte(text), &raw) != nil {
+			return false
+		}
+	}
+	list, isList := raw.([]any)
+	if (!isList && raw != nil) || len(list) == 1 || len(list) == 2 {
+		return false
+	}
+	var corners []costmap.Point
+	for _, item := range list {
+		pair, _ := item.([]any)
+		if len(pair) != 2 {
+			return false
+		}
+		x, xOK := toFloat(pair[0])
+		y, yOK := toFloat(pair[1])
+		if !xOK || !yOK {
+			return false
+		}
+		corners = append(corners, costmap.Point{X: x, Y: y})
+	}
+	*p.field = corners
+	return true
+}
+
+func (polygon) accepts() string { return "three or more corners, [[x, y], ...], or [] for none" }
+
+func (p polygon) String() string {
+	corners := make([]string, len(*p.field))
+	for i, corner := range *p.field {
+		corners[i] = fmt.Sprintf("[%v, %v]", corner.X, corner.Y)
+	}
+	return "[" + strings.Join(corners, ", ") + "]"
+}
+
+var decimalComma = regexp.MustCompile(`^-?\d+,\d+$`)
+
+// refusal explains why v did not take raw.
+func refusal(v value, raw any) error {
+	problem := fmt.Sprintf("cannot be %.80q", fmt.Sprint(raw))
+	switch {
+	case raw == nil:
+		problem = "has no value"
+	case decimalComma.MatchString(word(raw)):
+		problem += " (decimals take a point, not a comma)"
+	}
+	return errors.New(problem + "; give " + v.accepts())
+}
