@@ -1,0 +1,100 @@
+// Package costmap turns an occupancy grid into the weighted costs that a planner searches:
+// obstacles are inflated by their exact Euclidean distance, and later maps repaint only what changed.
+package costmap
+
+import (
+	"fmt"
+	"image"
+	"slices"
+)
+
+// Costmap holds a cost byte for each cell of a map. Any number of goroutines may read it,
+// but none while it is being updated.
+type Costmap struct {
+	options   Options
+	ownCosts  *costTable
+	occupancy Grid
+	raster    Raster
+	walls     bitmap // lethal cells
+	sources   bitmap // cells that inflate: walls, and by option unknown cells
+	halo      halo
+	history   history
+}
+
+// New builds the costmap of a grid, which it neither keeps nor changes.
+func New(grid *Grid, options Options) (*Costmap, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	options.Footprint = slices.Clone(options.Footprint)
+	c := &Costmap{options: options, ownCosts: newCostTable(options)}
+	if err := c.Update(grid); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// rebuild replaces the map with one of any geometry.
+func (c *Costmap) rebuild(grid *Grid) error {
+	halo, err := newHalo(c.options, grid.Resolution)
+	if err != nil {
+		return err
+	}
+	c.halo = halo
+	c.occupancy = Grid{Geometry: grid.Geometry, Data: slices.Clone(grid.Data)}
+	c.raster = newRaster(grid.Width, grid.Height)
+	c.walls = newBitmap(grid.Width, grid.Height)
+	c.sources = c.walls
+	if c.options.InflateAroundUnknown {
+		c.sources = newBitmap(grid.Width, grid.Height)
+	}
+	c.paint(grid.Bounds())
+	c.history.record(Change{Area: grid.Bounds(), Cheaper: true, Reshaped: true})
+	return nil
+}
+
+// paint works out the costs of a window whose left edge is a multiple of wordBits,
+// and whose right edge is one too or is the map's.
+func (c *Costmap) paint(window image.Rectangle) {
+	c.paintOwnCosts(window)
+	c.inflate(window)
+}
+
+// Geometry returns the map's size and place.
+func (c *Costmap) Geometry() Geometry { return c.occupancy.Geometry }
+
+// Options returns the options that the costmap was built with.
+func (c *Costmap) Options() Options { return c.options }
+
+// Occupancy returns the input grid with all patches applied. It is read-only.
+func (c *Costmap) Occupancy() *Grid { return &c.occupancy }
+
+// Radius returns the distance from an obstacle's centre, in metres, within which cells are blocked.
+func (c *Costmap) Radius() float64 { return c.options.radius(c.occupancy.Resolution) }
+
+// Raster returns the cost bytes. They are read-only, and valid until the next update.
+func (c *Costmap) Raster() Raster { return c.raster }
+
+// Row returns the costs of one row. They are read-only.
+func (c *Costmap) Row(y int) []uint8 {
+	start := c.raster.Index(0, y)
+	return c.raster.Cells[start : start+c.occupancy.Width]
+}
+
+// At returns a cell's cost, which is Lethal off the map.
+func (c *Costmap) At(cell Cell) uint8 {
+	if !cell.In(c.occupancy.Bounds()) {
+		return Lethal
+	}
+	return c.raster.At(cell)
+}
+
+// Warnings describes options that probably do not do what their user meant.
+func (c *Costmap) Warnings() []string {
+	if radius := c.Radius(); c.options.InflationRadius < radius && !c.options.MapIsCostmap {
+		return []string{fmt.Sprintf("inflation_radius %g m is less than the padded robot's %.3g m: "+
+			"cells within %.3g m of an obstacle stay blocked, and no cost keeps paths further away",
+			c.options.InflationRadius, radius, radius)}
+	}
+	return nil
+}

@@ -1,0 +1,51 @@
+package costmap
+
+import "image"
+
+// Change sums up what updates did to the costs.
+type Change struct {
+	Area     image.Rectangle // holds every cell whose cost differs; empty if none does
+	Cheaper  bool            // some cell's cost may have fallen, or an unknown cell has become known or the reverse
+	Reshaped bool            // the geometry may differ, so no cell means what it did
+}
+
+func (c Change) merge(other Change) Change {
+	return Change{c.Area.Union(other.Area), c.Cheaper || other.Cheaper, c.Reshaped || other.Reshaped}
+}
+
+// history remembers the latest changes one by one, and when costs last fell and the geometry last changed.
+type history struct {
+	version, cheaperAt, reshapedAt uint64
+	areas                          [64]image.Rectangle
+}
+
+func (h *history) record(change Change) {
+	if change.Area.Empty() {
+		return
+	}
+	h.areas[h.version%uint64(len(h.areas))] = change.Area
+	h.version++
+	if change.Cheaper {
+		h.cheaperAt = h.version
+	}
+	if change.Reshaped {
+		h.reshapedAt = h.version
+	}
+}
+
+// Version returns a number above zero that grows whenever a cost or the geometry changes.
+func (c *Costmap) Version() uint64 { return c.history.version }
+
+// ChangesSince returns what has changed since Version returned the given number.
+func (c *Costmap) ChangesSince(version uint64) Change {
+	h := &c.history
+	change := Change{Cheaper: h.cheaperAt > version, Reshaped: h.reshapedAt > version}
+	if change.Reshaped || h.version-version > uint64(len(h.areas)) {
+		change.Area = c.occupancy.Bounds()
+		return change
+	}
+	for ; version < h.version; version++ {
+		change.Area = change.Area.Union(h.areas[version%uint64(len(h.areas))])
+	}
+	return change
+}

@@ -1,0 +1,12 @@
+//go:build amd64 && !purego
+
+package costmap
+
+// These kernels use only the 128-bit vectors that every processor of their architecture has.
+// Their plain twins define them.
+
+//go:noescape
+func stamp(costs []uint8, stride int, halo []uint8, haloStride, width, height int, overUnknown uint8)
+
+//go:noescape
+func translateTrinary(costs, values *[wordBits]uint8) (lethal, unknown uint64, ok bool)

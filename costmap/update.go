@@ -1,0 +1,135 @@
+package costmap
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+)
+
+// Update replaces the map. With the same geometry it repaints only the places that differ.
+// It neither keeps nor changes the grid, and on an error the costmap stays as it was.
+func (c *Costmap) Update(grid *Grid) error {
+	if err := grid.Validate(); err != nil {
+		return err
+	}
+	if grid.Geometry != c.occupancy.Geometry {
+		return c.rebuild(grid)
+	}
+	c.overwrite(grid.Bounds(), grid.Data)
+	return nil
+}
+
+// Patch replaces the occupancy of an area, given row by row. On an error the costmap stays as it was.
+func (c *Costmap) Patch(area image.Rectangle, data []int8) error {
+	bounds := c.occupancy.Bounds()
+	if area != area.Canon() || !area.In(bounds) {
+		return fmt.Errorf("the patch covers cells %v, which is not within the map's %v", area, bounds)
+	}
+	if len(data) != area.Dx()*area.Dy() {
+		return fmt.Errorf("the patch is %d x %d cells but holds %d values", area.Dx(), area.Dy(), len(data))
+	}
+	c.overwrite(area, data)
+	return nil
+}
+
+// overwrite copies in the occupancy of an area, a band of rows at a time, and repaints around
+// each run of blocks that differ.
+func (c *Costmap) overwrite(area image.Rectangle, data []int8) {
+	if area.Empty() {
+		return
+	}
+	var change Change
+	var before []uint8
+	band := max(wordBits, 8*c.halo.extent) // tall enough that the halo's overlap is a small share
+	blocks := make([]image.Rectangle, (area.Dx()+wordBits-1)/wordBits)
+	for bottom := area.Min.Y; bottom < area.Max.Y; bottom += band {
+		clear(blocks)
+		for y := bottom; y < min(bottom+band, area.Max.Y); y++ {
+			c.overwriteRow(Cell{X: area.Min.X, Y: y}, data[(y-area.Min.Y)*area.Dx():][:area.Dx()], blocks)
+		}
+		// A repaint reads which cells inflate around its window, so all of the band's must be marked first.
+		windows := c.windowsAround(blocks)
+		for _, window := range windows {
+			before = c.appendCosts(before, window)
+		}
+		for _, window := range windows {
+			c.paintOwnCosts(window)
+		}
+		rest := before
+		for _, window := range windows {
+			c.inflate(window)
+			change = change.merge(c.compare(window, rest))
+			rest = rest[window.Dx()*window.Dy():]
+		}
+		before = before[:0]
+	}
+	c.history.record(change)
+}
+
+// overwriteRow copies in part of a row, and grows each block's rectangle over the cells that differ.
+func (c *Costmap) overwriteRow(start Cell, data []int8, blocks []image.Rectangle) {
+	fresh := asBytes(data)
+	held := asBytes(c.occupancy.Data)[start.Y*c.occupancy.Width+start.X:][:len(fresh)]
+	if bytes.Equal(fresh, held) {
+		return
+	}
+	for x := 0; x < len(fresh); x += wordBits {
+		end := min(x+wordBits, len(fresh))
+		if !bytes.Equal(fresh[x:end], held[x:end]) {
+			block := &blocks[x/wordBits]
+			*block = block.Union(image.Rect(x, 0, end, 1).Add(start))
+		}
+	}
+	copy(held, fresh)
+}
+
+// windowsAround returns separate windows that hold every cell that the blocks' halos reach.
+func (c *Costmap) windowsAround(blocks []image.Rectangle) []image.Rectangle {
+	var windows []image.Rectangle
+	for _, block := range blocks {
+		if block.Empty() {
+			continue
+		}
+		window := block.Inset(-c.halo.extent)
+		window.Min.X &^= wordBits - 1
+		window.Max.X = (window.Max.X + wordBits - 1) &^ (wordBits - 1)
+		window = window.Intersect(c.occupancy.Bounds())
+		if last := len(windows) - 1; last >= 0 && windows[last].Max.X > window.Min.X {
+			windows[last] = windows[last].Union(window)
+		} else {
+			windows = append(windows, window)
+		}
+	}
+	return windows
+}
+
+func (c *Costmap) appendCosts(costs []uint8, window image.Rectangle) []uint8 {
+	for y := window.Min.Y; y < window.Max.Y; y++ {
+		costs = append(costs, c.Row(y)[window.Min.X:window.Max.X]...)
+	}
+	return costs
+}
+
+// compare says how a window's costs differ from those that appendCosts saved.
+func (c *Costmap) compare(window image.Rectangle, before []uint8) Change {
+	var change Change
+	for y := window.Min.Y; y < window.Max.Y; y++ {
+		now := c.Row(y)[window.Min.X:window.Max.X]
+		was := before[(y-window.Min.Y)*len(now):][:len(now)]
+		if bytes.Equal(now, was) {
+			continue
+		}
+		first, end := 0, len(now)
+		for now[first] == was[first] {
+			first++
+		}
+		for now[end-1] == was[end-1] {
+			end--
+		}
+		change.Area = change.Area.Union(image.Rect(window.Min.X+first, y, window.Min.X+end, y+1))
+		for x := first; x < end && !change.Cheaper; x++ {
+			change.Cheaper = now[x] < was[x] || now[x] == Unknown && was[x] != Unknown
+		}
+	}
+	return change
+}
