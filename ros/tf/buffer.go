@@ -1,0 +1,153 @@
+// Package tf keeps the tree of coordinate frames that /tf and /tf_static describe, with ten seconds of history.
+// It reads no clock.
+package tf
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"gridstar/ros/msg"
+)
+
+const maxFrames = 10_000
+
+// ErrOutsideHistory is wrapped by the error of a lookup at a time that the buffer does not cover.
+var ErrOutsideHistory = errors.New("the time is outside the history of tf")
+
+// Buffer holds transforms between frames. The zero value is ready to use, by one goroutine at a time.
+type Buffer struct {
+	links map[string]*link // by child frame
+}
+
+// FrameName returns a frame's name without the leading slash that older nodes send.
+func FrameName(id string) string { return strings.TrimLeft(id, "/") }
+
+// Add records a transform. A static one holds at all times. One that gives its child another parent, or changes
+// between static and dynamic, replaces the child's history. A transform that would close a loop is refused.
+func (b *Buffer) Add(m msg.TransformStamped, static bool) error {
+	parent, child := FrameName(m.Header.FrameID), FrameName(m.ChildFrameID)
+	transform, err := NewTransform(msg.Pose{Position: m.Transform.Translation, Orientation: m.Transform.Rotation})
+	if err == nil {
+		err = b.add(parent, child, static, sample{m.Header.Stamp.Time(), transform})
+	}
+	if err != nil {
+		return fmt.Errorf("the transform from %q to %q is refused: %w", parent, child, err)
+	}
+	return nil
+}
+
+func (b *Buffer) add(parent, child string, static bool, s sample) error {
+	old := b.links[child]
+	if old != nil && old.parent == parent && !old.static && !static {
+		old.insert(s)
+		return nil
+	}
+	above, _ := b.climb(parent)
+	switch {
+	case parent == "" || child == "":
+		return errors.New("a frame has no name")
+	case parent == child || slices.ContainsFunc(above, func(l *link) bool { return l.parent == child }):
+		return errors.New("it would close a loop")
+	case old == nil && len(b.links) >= maxFrames:
+		return fmt.Errorf("there are already %d frames", maxFrames)
+	}
+	if b.links == nil {
+		b.links = map[string]*link{}
+	}
+	b.links[child] = &link{parent: parent, child: child, static: static, samples: []sample{s}}
+	return nil
+}
+
+// ClearDynamic forgets all but the static transforms. Call it when time jumps back.
+func (b *Buffer) ClearDynamic() {
+	maps.DeleteFunc(b.links, func(_ string, l *link) bool { return !l.static })
+}
+
+// Lookup returns the pose of source in target at a time, interpolating between samples.
+// Beyond either end of a link's history, its nearest sample stands in for up to tolerance.
+func (b *Buffer) Lookup(target, source string, at time.Time, tolerance time.Duration) (Transform, error) {
+	var uncovered *link
+	transform, err := b.compose(target, source, func(l *link) Transform {
+		t, gap := l.at(at)
+		if gap > tolerance {
+			uncovered = l
+		}
+		return t
+	})
+	if uncovered != nil {
+		return Transform{}, fmt.Errorf("%w from %q to %q", ErrOutsideHistory, uncovered.parent, uncovered.child)
+	}
+	return transform, err
+}
+
+// Update says when the transform between two adjacent frames was last stamped.
+type Update struct {
+	Parent, Child string
+	Stamp         time.Time
+}
+
+// Latest returns the pose of source in target from the newest sample of every link between them, so that a slow
+// localiser does not hold back fast odometry. It also names the dynamic link that was updated longest ago;
+// that result is zero if all are static.
+func (b *Buffer) Latest(target, source string) (Transform, Update, error) {
+	var oldest Update
+	transform, err := b.compose(target, source, func(l *link) Transform {
+		s := l.newest()
+		if !l.static && (oldest.Stamp.IsZero() || s.stamp.Before(oldest.Stamp)) {
+			oldest = Update{l.parent, l.child, s.stamp}
+		}
+		return s.transform
+	})
+	return transform, oldest, err
+}
+
+// compose chains the links between two frames, taking each one's transform from pick.
+func (b *Buffer) compose(target, source string, pick func(*link) Transform) (Transform, error) {
+	target, source = FrameName(target), FrameName(source)
+	up, sourceRoot := b.climb(source)
+	down, targetRoot := b.climb(target)
+	if sourceRoot != targetRoot {
+		return Transform{}, fmt.Errorf("no transform from %q to %q: %s", target, source, b.explainGap(target, source, targetRoot, sourceRoot))
+	}
+	for len(up) > 0 && len(down) > 0 && up[len(up)-1] == down[len(down)-1] {
+		up, down = up[:len(up)-1], down[:len(down)-1]
+	}
+	chain := func(links []*link) Transform {
+		total := identity
+		for _, l := range links {
+			total = pick(l).Apply(total)
+		}
+		return total
+	}
+	return chain(down).inverse().Apply(chain(up)), nil
+}
+
+// climb returns the links from a frame up to the root of its tree, and that root.
+func (b *Buffer) climb(frame string) (links []*link, root string) {
+	for l := b.links[frame]; l != nil; l = b.links[frame] {
+		links, frame = append(links, l), l.parent
+	}
+	return links, frame
+}
+
+func (b *Buffer) explainGap(target, source, targetRoot, sourceRoot string) string {
+	for _, frame := range [...]string{source, target} {
+		if !b.knows(frame) {
+			return fmt.Sprintf("tf has no frame %q", frame)
+		}
+	}
+	return fmt.Sprintf("they lie in separate trees, under %q and %q", targetRoot, sourceRoot)
+}
+
+func (b *Buffer) knows(frame string) bool {
+	for _, l := range b.links {
+		if l.child == frame || l.parent == frame {
+			return true
+		}
+	}
+	return false
+}
