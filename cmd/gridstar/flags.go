@@ -1,0 +1,44 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"gridstar/config"
+	"gridstar/costmap"
+)
+
+// settingsFlags is embedded by every command that takes settings.
+type settingsFlags struct {
+	Config []string `help:"A YAML file of settings. A later one wins." placeholder:"FILE" sep:"none"`
+	Set    []string `help:"One setting. It wins over files and ROS parameters." placeholder:"KEY=VALUE" sep:"none"`
+}
+
+// layers returns the flags as input for config.Load.
+func (f settingsFlags) layers() config.Layers { return config.Layers{Files: f.Config, Sets: f.Set} }
+
+// poseFlag is X,Y[,YAW] in metres and radians.
+type poseFlag costmap.Pose
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (p *poseFlag) UnmarshalText(text []byte) error {
+	var values [3]float64
+	fields := strings.Split(strings.Trim(string(text), "()[] "), ",")
+	ok := len(fields) == 2 || len(fields) == 3
+	for i := 0; ok && i < len(fields); i++ {
+		values[i], ok = parseNumber(fields[i])
+	}
+	if !ok {
+		return fmt.Errorf("%q is not a pose; write X,Y or X,Y,YAW with no spaces, such as -1.5,2", text)
+	}
+	*p = poseFlag{X: values[0], Y: values[1], Yaw: values[2]}
+	return nil
+}
+
+// parseNumber reads a finite number, whose sign may be the typographic minus of pasted text.
+func parseNumber(text string) (float64, bool) {
+	v, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(text), "\u2212", "-", 1), 64)
+	return v, err == nil && math.Abs(v) <= math.MaxFloat64
+}

@@ -1,0 +1,97 @@
+// Gridstar plans optimal paths on occupancy grids, as a ROS 1 node or from the command line.
+// See docs/cli.md, or run gridstar --help.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// commands is the command line. Each command is a struct with a method Run(context.Context) error,
+// whose context ends on SIGINT or SIGTERM.
+type commands struct {
+	Plan    planCommand    `cmd:"" help:"Plan on a map file, with no ROS."`
+	Costmap costmapCommand `cmd:"" help:"Write a map's costs as a PGM or a picture."`
+
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+// Exit statuses.
+const (
+	exitDone = iota
+	exitFailed
+	exitBadInput
+)
+
+// failure marks an error that is not the input's fault, such as a plan that found no path.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(arguments []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	err := execute(ctx, arguments)
+	if err == nil {
+		return exitDone
+	}
+	if errors.Is(err, context.Canceled) {
+		err = failure{errors.New("interrupted")}
+	}
+	note("gridstar: %v", err)
+	if errors.As(err, new(failure)) {
+		return exitFailed
+	}
+	return exitBadInput
+}
+
+func execute(ctx context.Context, arguments []string) error {
+	parser := kong.Must(new(commands),
+		kong.Name("gridstar"),
+		kong.Description("A global path planner for ROS 1."),
+		kong.Vars{"version": "gridstar " + version()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.WithHyphenPrefixedParameters(true), // for --start -1,-2
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	if len(arguments) == 0 {
+		arguments = []string{"--help"}
+	}
+	command, err := parser.Parse(arguments)
+	if err != nil {
+		return fmt.Errorf("%w (--help lists the options)", err)
+	}
+	return command.Run()
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+var lineBreaks = strings.NewReplacer("\n", " ", "\r", " ")
+
+// note prints one line on stderr, where everything but results goes.
+func note(format string, values ...any) {
+	fmt.Fprintln(os.Stderr, lineBreaks.Replace(fmt.Sprintf(format, values...)))
+}
+
+func warn(warnings []string) {
+	for _, warning := range warnings {
+		note("warning: %s", warning)
+	}
+}

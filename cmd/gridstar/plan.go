@@ -1,0 +1,128 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"gridstar/costmap"
+	"gridstar/planner"
+	"gridstar/planner/render"
+)
+
+type planCommand struct {
+	mapFlags
+	Start   *poseFlag `placeholder:"X,Y[,YAW]" help:"In metres and radians, in the map's frame. Default: a maze's S."`
+	Goal    *poseFlag `placeholder:"X,Y[,YAW]" help:"Default: a maze's G."`
+	Queries string    `placeholder:"FILE" help:"Plan each row of a CSV or a Moving AI .scen; - reads stdin."`
+	Jobs    int       `placeholder:"N" help:"Queries to plan at once. Default: one for each core."`
+	Format  string    `enum:"text,json,csv,geojson" default:"text" help:"One of ${enum}."`
+	PNG     string    `name:"png" placeholder:"FILE" help:"Also draw the map, its costs, the explored cells and the path."`
+}
+
+// query is one plan to make.
+type query struct{ start, goal costmap.Pose }
+
+// answer is the outcome of a query.
+type answer struct {
+	index int // from 0, in input order
+	query
+	planner.Path
+	err error
+}
+
+func (a *answer) status() planner.Status { return planner.StatusOf(a.err) }
+
+func (a *answer) message() string {
+	if a.err != nil {
+		return a.err.Error()
+	}
+	return a.Message
+}
+
+func (c *planCommand) Run(ctx context.Context) error {
+	if c.Queries != "" && (c.Start != nil || c.Goal != nil) {
+		return errors.New("--queries holds its own starts and goals; leave out --start and --goal")
+	}
+	if c.Jobs < 0 || c.Jobs > maxJobs {
+		return fmt.Errorf("--jobs is %d; it must be from 1 to %d", c.Jobs, maxJobs)
+	}
+	w, err := c.load()
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	p, err := planner.New(w.costs, w.settings.Planner)
+	if err != nil {
+		return err
+	}
+	out := &report{world: w, batch: c.Queries != "", costmapTime: w.buildTime + time.Since(began)}
+	if out.batch {
+		return c.planBatch(ctx, p, out)
+	}
+	return c.planOne(ctx, p, out)
+}
+
+func (c *planCommand) planOne(ctx context.Context, p *planner.Planner, out *report) error {
+	start, err := out.endpoint(c.Start, out.file.Start, "--start")
+	if err != nil {
+		return err
+	}
+	goal, err := out.endpoint(c.Goal, out.file.Goal, "--goal")
+	if err != nil {
+		return err
+	}
+	a := out.plan(ctx, p, query{start, goal}, c.PNG != "")
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if c.PNG != "" {
+		scene := render.Plan(out.costs, planner.Request{Start: start, Goal: goal}, a.Path)
+		scene.TextMap = out.file.Text
+		if err := writeFile(c.PNG, scene.WritePNG); err != nil {
+			return err
+		}
+	}
+	if c.Format == textFormat {
+		out.describe()
+	}
+	f := out.format(c.Format)
+	if _, err := os.Stdout.Write(append(f.appendAnswer([]byte(f.header), &a), f.footer...)); err != nil {
+		return err
+	}
+	if a.err != nil {
+		return failure{fmt.Errorf("%s: %w", a.status(), a.err)}
+	}
+	return nil
+}
+
+// endpoint returns the pose that a flag gives or, failing that, the centre of a maze's marked cell.
+func (w *world) endpoint(flag *poseFlag, marked *costmap.Cell, name string) (costmap.Pose, error) {
+	switch {
+	case flag != nil:
+		return costmap.Pose(*flag), nil
+	case marked != nil:
+		return w.poseAt(*marked), nil
+	}
+	return costmap.Pose{}, fmt.Errorf("%s is missing; give %[1]s X,Y, a maze with S and G, or --queries FILE", name)
+}
+
+func (w *world) poseAt(cell costmap.Cell) costmap.Pose {
+	centre := w.file.Grid.Centre(cell)
+	return costmap.Pose{X: centre.X, Y: centre.Y}
+}
+
+// plan answers a query within max_planning_time.
+func (w *world) plan(ctx context.Context, p *planner.Planner, q query, recordExplored bool) answer {
+	if limit := w.settings.MaxPlanningTime; limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Duration(limit*float64(time.Second)))
+		defer cancel()
+	}
+	path, err := p.Plan(ctx, planner.Request{
+		Start: q.start, Goal: q.goal, Tolerance: w.settings.DefaultTolerance, RecordExplored: recordExplored,
+	})
+	return answer{query: q, Path: path, err: err}
+}

@@ -1,0 +1,157 @@
+package render
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"math"
+
+	"github.com/fogleman/gg"
+	"golang.org/x/image/font/gofont/gomedium"
+	"golang.org/x/image/font/opentype"
+
+	"gridstar/costmap"
+)
+
+// pen draws lines and lettering over the cells.
+type pen struct {
+	*gg.Context
+	view
+	weight float64 // 1 on a picture of ordinary size, more on a large one
+}
+
+func newPen(picture *image.RGBA, v view) (pen, error) {
+	font, err := opentype.Parse(gomedium.TTF)
+	if err != nil {
+		return pen{}, err
+	}
+	face, err := opentype.NewFace(font, &opentype.FaceOptions{Size: 14, DPI: 72})
+	if err != nil {
+		return pen{}, err
+	}
+	p := pen{gg.NewContextForRGBA(picture), v, max(1, float64(max(v.area.Dx(), v.area.Dy()))/preferredSide)}
+	p.SetFontFace(face)
+	return p, nil
+}
+
+// paths draws a single path boldly on a white edge, and several as thin lines.
+func (p pen) paths(paths [][]costmap.Pose) {
+	for _, path := range paths {
+		var last costmap.Point
+		for i, pose := range path {
+			// The stroker leaves gaps between points that nearly coincide.
+			if at := p.pixel(pose.Point()); i == 0 || i == len(path)-1 || at.Distance(last) >= 1.5 {
+				p.LineTo(at.X, at.Y)
+				last = at
+			}
+		}
+		width := 1.5 * p.weight
+		if len(paths) == 1 {
+			width = max(3*p.weight, float64(p.zoom)/8)
+			p.SetColor(freeColour)
+			p.SetLineWidth(width + 2)
+			p.StrokePreserve()
+		}
+		p.SetColor(pathColour)
+		p.SetLineWidth(width)
+		p.Stroke()
+	}
+}
+
+func (p pen) mark(m Mark) {
+	if _, onMap := p.geometry.CellAt(m.Pose.Point()); !onMap {
+		return
+	}
+	colour := startColour
+	if m.Kind == Goal {
+		colour = goalColour
+	}
+	at := p.pixel(m.Pose.Point())
+	radius := max(7*p.weight, float64(p.zoom)/5)
+	p.DrawCircle(at.X, at.Y, radius+2)
+	p.fill(freeColour)
+	if !p.topDown { // a maze's cells have no heading
+		heading := p.geometry.Origin.Yaw - m.Pose.Yaw
+		p.MoveTo(at.X+2.2*radius*math.Cos(heading), at.Y+2.2*radius*math.Sin(heading))
+		p.DrawArc(at.X, at.Y, radius, heading+1.1, heading+2*math.Pi-1.1)
+	} else {
+		p.DrawCircle(at.X, at.Y, radius)
+	}
+	p.fill(colour)
+	if m.Label != "" {
+		p.label(m.Label, at, 2.2*radius, colour)
+	}
+}
+
+// label writes text on a badge that lies gap above a point, or below it at the top of the page.
+func (p pen) label(text string, at costmap.Point, gap float64, colour color.Color) {
+	const height, padding = 20, 7
+	width, _ := p.MeasureString(text)
+	width += 2 * padding
+	x, y := min(max(at.X-width/2, 0), float64(p.page.Dx())-width), at.Y-gap-height
+	if y < 0 {
+		y = at.Y + gap
+	}
+	p.DrawRoundedRectangle(x, y, width, height, 5)
+	p.fill(colour)
+	p.SetColor(freeColour)
+	p.DrawString(text, math.Round(x+padding), math.Round(y+14))
+}
+
+func (p pen) fill(colour color.Color) {
+	p.SetColor(colour)
+	p.Fill()
+}
+
+// legend names the colours along the bottom of the page, and gives the scale.
+func (p pen) legend(s Scene) {
+	options := s.Costmap.Options()
+	baseline := float64(p.page.Dy() - margin - 2)
+	x := float64(margin)
+	for _, entry := range []struct {
+		name   string
+		colour color.RGBA
+		shown  bool
+	}{
+		{"wall", lethalColour, true},
+		{"too close", inscribedColour, !s.TextMap || s.Costmap.Radius() >= 1},
+		{"costly", mix(cheapColour, dearColour, 0.7), !s.TextMap || options.InflationRadius > 0},
+		{"unknown", unknownColour, !s.TextMap},
+		{"explored", colourOf(costmap.Free, true), len(s.Explored) > 0},
+		{"path", pathColour, len(s.Paths) > 0},
+	} {
+		if entry.shown {
+			p.DrawRoundedRectangle(x, baseline-12, 14, 14, 3)
+			p.fill(entry.colour)
+			p.SetColor(lethalColour)
+			p.DrawString(entry.name, x+20, baseline)
+			width, _ := p.MeasureString(entry.name)
+			x += math.Round(width) + 36
+		}
+	}
+	p.scaleBar(baseline, s.TextMap)
+}
+
+// scaleBar draws the longest round distance that fits at the legend's right end.
+func (p pen) scaleBar(baseline float64, inCells bool) {
+	const room = 130 // pixels
+	pixelsPerMetre := p.pixelsPerCell() / p.geometry.Resolution
+	distance := math.Pow(10, math.Floor(math.Log10(room/pixelsPerMetre)))
+	for _, factor := range []float64{5, 2} {
+		if factor*distance*pixelsPerMetre <= room {
+			distance *= factor
+			break
+		}
+	}
+	unit := "m"
+	if inCells && distance == 1 {
+		unit = "cell"
+	} else if inCells {
+		unit = "cells"
+	}
+	length := distance * pixelsPerMetre
+	left := float64(p.page.Dx()-margin) - length
+	p.DrawRectangle(left, baseline-7, length, 4)
+	p.fill(lethalColour)
+	p.DrawStringAnchored(fmt.Sprintf("%.6g %s", distance, unit), left-8, baseline, 1, 0)
+}

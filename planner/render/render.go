@@ -1,0 +1,79 @@
+// Package render draws costmaps and paths: as a picture, or as text for a small maze.
+package render
+
+import (
+	"fmt"
+	"image"
+	"image/png"
+	"io"
+
+	"gridstar/costmap"
+	"gridstar/planner"
+)
+
+// Scene is what a picture shows. Only Costmap is required.
+type Scene struct {
+	Costmap *costmap.Costmap
+	// TextMap puts grid row 0 at the top, as a maze is typed, and measures in cells.
+	// Otherwise row 0 is at the bottom, as in a map's image.
+	TextMap  bool
+	Explored []image.Rectangle // in cells
+	Paths    [][]costmap.Pose
+	Marks    []Mark
+}
+
+// Mark is a labelled pose. One that lies off the map is left out.
+type Mark struct {
+	Pose  costmap.Pose
+	Kind  MarkKind
+	Label string
+}
+
+// MarkKind chooses a mark's colour.
+type MarkKind int
+
+// The kinds of mark.
+const (
+	Start MarkKind = iota
+	Goal
+)
+
+// Plan returns the scene of one request and its path, which may be that of a failed plan.
+func Plan(costs *costmap.Costmap, request planner.Request, path planner.Path) Scene {
+	s := Scene{
+		Costmap:  costs,
+		Explored: path.Explored,
+		Marks:    []Mark{{request.Start, Start, "start"}, {request.Goal, Goal, "goal"}},
+	}
+	if len(path.Poses) > 0 {
+		s.Paths = [][]costmap.Pose{path.Poses}
+	}
+	return s
+}
+
+// Image draws the scene above a legend. It trims the map's unknown border, and scales the rest by a whole factor
+// to at most 2048 pixels a side. A pixel that covers several cells shows the highest cost, so no wall is lost.
+func (s Scene) Image() (*image.RGBA, error) {
+	v := s.view()
+	picture := image.NewRGBA(v.page)
+	v.paintCells(picture, s.Costmap, s.Explored)
+	pen, err := newPen(picture, v)
+	if err != nil {
+		return nil, fmt.Errorf("render: %w", err)
+	}
+	pen.paths(s.Paths)
+	for _, mark := range s.Marks {
+		pen.mark(mark)
+	}
+	pen.legend(s)
+	return picture, nil
+}
+
+// WritePNG writes Image as a PNG.
+func (s Scene) WritePNG(w io.Writer) error {
+	picture, err := s.Image()
+	if err != nil {
+		return err
+	}
+	return (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(w, picture)
+}
