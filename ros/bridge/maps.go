@@ -1,0 +1,88 @@
+package bridge
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"gridstar/costmap"
+	"gridstar/ros/msg"
+	"gridstar/ros/tf"
+)
+
+// defaultMapFrame is map_server's. It stands in when no map has named a frame.
+const defaultMapFrame = "map"
+
+func (b *Bridge) receiveMap(data []byte) error {
+	var m msg.OccupancyGrid
+	if err := m.Decode(data); err != nil {
+		return err
+	}
+	grid, err := GridOf(&m)
+	if err != nil {
+		return err
+	}
+	var version uint64
+	if costs := b.navigator.Costmap(); costs != nil {
+		version = costs.Version()
+	}
+	if err := b.navigator.SetMap(grid); err != nil {
+		return err
+	}
+	b.mapCount++
+	b.mapStamp = m.Header.Stamp
+	b.costmapChanged = b.costmapChanged || b.navigator.Costmap().Version() != version
+	if frame := cmp.Or(tf.FrameName(m.Header.FrameID), defaultMapFrame); frame != b.mapFrame {
+		b.setMapFrame(frame)
+	}
+	b.describeMap(&m)
+	return nil
+}
+
+func (b *Bridge) setMapFrame(frame string) {
+	b.navigator.Interrupt(fmt.Sprintf("the map's frame changed from %q to %q", b.mapFrame, frame))
+	b.mapFrame, b.costmapChanged = frame, true
+	b.renewPatience()
+	if b.goal.is(goalActive) {
+		b.goal.state, b.goal.stamp = goalUnplaced, b.now
+	}
+}
+
+func (b *Bridge) describeMap(m *msg.OccupancyGrid) {
+	b.log.throttled(b.now, slog.LevelInfo, fmt.Sprintf("the map is %d x %d cells of %v m in frame %q",
+		m.Info.Width, m.Info.Height, m.Info.Resolution, b.mapFrame))
+	if tf.FrameName(m.Header.FrameID) == "" {
+		b.log.throttled(b.now, slog.LevelWarn, fmt.Sprintf("the map names no frame; taking it to be %q", defaultMapFrame))
+	}
+	if m.Info.Origin.Orientation == (msg.Quaternion{}) {
+		b.log.throttled(b.now, slog.LevelWarn, "the quaternion of the map's origin is zero; taking it to be no rotation")
+	}
+	for _, warning := range b.navigator.Costmap().Warnings() {
+		b.log.throttled(b.now, slog.LevelWarn, warning)
+	}
+}
+
+// planningFrame returns the frame for an outgoing path, which needs one even before the first map.
+func (b *Bridge) planningFrame() string { return cmp.Or(b.mapFrame, defaultMapFrame) }
+
+// Costmap builds the costmap's message, with the values that costmap_2d publishes. It is nil before the first map.
+func (b *Bridge) Costmap(now time.Time) *msg.OccupancyGrid {
+	costs := b.navigator.Costmap()
+	if costs == nil {
+		return nil
+	}
+	var published [256]int8
+	for cost := range published {
+		published[cost] = costmap.PublishedValue(uint8(cost))
+	}
+	grid := costmap.Grid{Geometry: costs.Geometry()}
+	grid.Data = make([]int8, grid.Width*grid.Height)
+	for y := range grid.Height {
+		values := grid.Data[y*grid.Width:][:grid.Width]
+		for x, cost := range costs.Row(y)[:len(values)] {
+			values[x] = published[cost]
+		}
+	}
+	return GridMessage(&grid, b.mapFrame, now)
+}

@@ -1,0 +1,94 @@
+package bridge
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"gridstar/costmap"
+	"gridstar/planner/navigator"
+	"gridstar/ros/msg"
+)
+
+var errNoPoseYet = errors.New("no pose has arrived yet")
+
+// poseReading is a message from pose_topic. The zero value means that none has come.
+type poseReading struct {
+	stampedPose
+	timeout time.Duration // 0 is no limit
+	err     error         // why the message is of no use
+}
+
+func (b *Bridge) receivePose(f Frame) {
+	m, err := decodePose(f)
+	b.pose = poseReading{timeout: b.poseTimeout(f.Type == odometryType.Name)}
+	if err == nil {
+		b.pose.stampedPose, err = b.readPose(m)
+	}
+	if err != nil {
+		b.pose.err = fmt.Errorf("the pose on %s is refused: %w", b.settings.PoseTopic, err)
+		b.log.throttled(b.now, slog.LevelError, b.pose.err.Error())
+	}
+	if b.pose.stamp.After(b.now) { // a sender's fast clock must not keep its last pose fresh
+		b.pose.stamp = b.now
+	}
+}
+
+func decodePose(f Frame) (msg.PoseStamped, error) {
+	switch f.Type {
+	case poseStampedType.Name:
+		var m msg.PoseStamped
+		err := m.Decode(f.Data)
+		return m, err
+	case poseWithCovarianceType.Name:
+		var m msg.PoseWithCovarianceStamped
+		err := m.Decode(f.Data)
+		return msg.PoseStamped{Header: m.Header, Pose: m.Pose.Pose}, err
+	case odometryType.Name:
+		var m msg.Odometry
+		err := m.Decode(f.Data)
+		return msg.PoseStamped{Header: m.Header, Pose: m.Pose.Pose}, err
+	}
+	return msg.PoseStamped{}, fmt.Errorf("its type is %s, not %s, %s or %s",
+		f.Type, poseStampedType.Name, poseWithCovarianceType.Name, odometryType.Name)
+}
+
+// trackRobot tells the navigator where the robot is, or why that is not known.
+func (b *Bridge) trackRobot() {
+	pose, expiry, err := b.locateRobot()
+	switch {
+	case err == nil:
+		b.wake = expiry
+		b.navigator.SetPose(pose)
+	case errors.Is(err, errNoPoseYet):
+		b.navigator.ClearPose(navigator.StatusWaiting, err.Error())
+	default:
+		b.navigator.ClearPose(b.missingTransformStatus(), "the robot's pose is not known: "+err.Error())
+	}
+}
+
+// locateRobot returns the robot's pose in the map's frame, and when that goes stale: zero if never.
+func (b *Bridge) locateRobot() (pose costmap.Pose, expiry time.Time, err error) {
+	topic, reading := b.settings.PoseTopic, &b.pose
+	switch {
+	case topic == "":
+		transform, expiry, err := b.currentTransform(b.settings.RobotBaseFrame)
+		return PoseOf(transform.Pose()), expiry, err
+	case reading.err != nil:
+		return pose, expiry, reading.err
+	case reading.frame == "":
+		return pose, expiry, fmt.Errorf("%w on %s", errNoPoseYet, topic)
+	}
+	transform, expiry, err := b.currentTransform(reading.frame)
+	if reading.timeout > 0 {
+		own := reading.stamp.Add(reading.timeout)
+		if !b.now.Before(own) {
+			err = fmt.Errorf("the pose on %s is older than pose_timeout (%v)", topic, reading.timeout)
+		}
+		if expiry.IsZero() || own.Before(expiry) {
+			expiry = own
+		}
+	}
+	return PoseOf(transform.Apply(reading.pose).Pose()), expiry, err
+}

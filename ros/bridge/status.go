@@ -1,0 +1,86 @@
+package bridge
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"strconv"
+
+	"gridstar/planner"
+	"gridstar/planner/navigator"
+	"gridstar/ros/msg"
+)
+
+// announce turns a report into messages and a log line.
+func (b *Bridge) announce(report *navigator.Report) Output {
+	level, logLevel := severity(report.Status)
+	out := Output{Status: &msg.DiagnosticStatus{
+		Level:   level,
+		Name:    b.options.Name,
+		Message: statusText(report.Status, report.Message),
+		Values:  b.statusValues(report),
+	}}
+	if !report.Repeat {
+		b.log.add(logLevel, out.Status.Message)
+	}
+	switch {
+	case len(report.Path.Poses) > 0:
+		out.Plan, b.liveFrame = pathMessage(report.Path.Poses, b.mapFrame, b.now), b.mapFrame
+	case report.Publish:
+		// Followers ignore a path in another frame than theirs, even one that would stop them.
+		out.Plan, b.liveFrame = pathMessage(nil, cmp.Or(b.liveFrame, b.planningFrame()), b.now), ""
+	}
+	return out
+}
+
+func statusText(status planner.Status, reason string) string {
+	if reason == "" {
+		return string(status)
+	}
+	return string(status) + ": " + reason
+}
+
+func severity(status planner.Status) (int8, slog.Level) {
+	switch status {
+	case planner.StatusOK, planner.StatusCancelled, navigator.StatusArrived:
+		return msg.DiagnosticOK, slog.LevelInfo
+	case navigator.StatusWaiting:
+		return msg.DiagnosticWarn, slog.LevelInfo
+	default:
+		return msg.DiagnosticError, slog.LevelWarn
+	}
+}
+
+// statusValues names the goal and the map that a report answers, and gives the path's figures.
+func (b *Bridge) statusValues(report *navigator.Report) []msg.KeyValue {
+	values := []msg.KeyValue{{Key: "status", Value: string(report.Status)}}
+	add := func(key, value string) { values = append(values, msg.KeyValue{Key: key, Value: value}) }
+	addNumber := func(key string, v float64) { add(key, strconv.FormatFloat(v, 'f', 6, 64)) }
+	addStamp := func(key string, t msg.Time) { add(key, fmt.Sprintf("%d.%09d", t.Sec, t.Nsec)) }
+	if g := b.goal; g != nil {
+		sent := PoseOf(g.sent.Pose)
+		add("goal_number", strconv.Itoa(g.number))
+		addStamp("goal_stamp", g.sent.Header.Stamp)
+		add("goal_frame", g.sent.Header.FrameID)
+		addNumber("goal_x", sent.X)
+		addNumber("goal_y", sent.Y)
+		addNumber("goal_yaw", sent.Yaw)
+	}
+	if b.mapFrame != "" {
+		add("map_number", strconv.Itoa(b.mapCount))
+		addStamp("map_stamp", b.mapStamp)
+		add("map_frame", b.mapFrame)
+	}
+	path := &report.Path
+	if report.Status == planner.StatusOK {
+		add("poses", strconv.Itoa(len(path.Poses)))
+		addNumber("cost", path.Cost)
+		addNumber("length", path.Length)
+		addNumber("min_clearance", path.MinClearance)
+	}
+	if b.options.Timings && path.TotalTime > 0 {
+		addNumber("search_ms", 1000*path.SearchTime.Seconds())
+		addNumber("total_ms", 1000*path.TotalTime.Seconds())
+	}
+	return values
+}

@@ -1,0 +1,66 @@
+package bridge
+
+import (
+	"gridstar/config"
+	"gridstar/ros/msg"
+)
+
+// The names under which a bridge's outputs are offered, before they are resolved.
+const (
+	PlanTopic       = "~plan"
+	StatusTopic     = "~status"
+	CostmapTopic    = "~costmap"
+	MakePlanService = "~make_plan"
+)
+
+// Input is the role of a topic.
+type Input int
+
+// The inputs of a bridge.
+const (
+	InputMap Input = iota
+	InputGoal
+	InputCancel
+	InputPose
+	InputTF
+	InputStaticTF
+)
+
+// Preempts reports whether a message on this input makes a running [Bridge.Step] pointless.
+func (i Input) Preempts() bool { return i == InputGoal || i == InputCancel }
+
+// Frame is one message as it came off the wire or out of a bag.
+type Frame struct {
+	Input Input
+	Type  string // the publisher's, such as "nav_msgs/Odometry"; read only for InputPose
+	Data  []byte // without a length prefix
+}
+
+// Topic is a topic that feeds a bridge.
+type Topic struct {
+	Input Input
+	Name  string     // before it is resolved
+	Types []msg.Type // those it may carry
+}
+
+// Topics lists the topics that feed a bridge with these settings.
+func Topics(s config.Settings) []Topic {
+	transforms := []msg.Type{new(msg.TFMessage).Type()}
+	topics := []Topic{
+		{InputStaticTF, "/tf_static", transforms},
+		{InputTF, "/tf", transforms},
+		{InputMap, "map", []msg.Type{new(msg.OccupancyGrid).Type()}},
+		{InputGoal, "move_base_simple/goal", []msg.Type{poseStampedType}},
+		{InputCancel, "~cancel", []msg.Type{new(msg.Empty).Type()}},
+	}
+	if s.PoseTopic != "" {
+		topics = append(topics, Topic{InputPose, s.PoseTopic, []msg.Type{poseStampedType, poseWithCovarianceType, odometryType}})
+	}
+	return topics
+}
+
+var (
+	poseStampedType        = new(msg.PoseStamped).Type()
+	poseWithCovarianceType = new(msg.PoseWithCovarianceStamped).Type()
+	odometryType           = new(msg.Odometry).Type()
+)
