@@ -30,7 +30,9 @@ func newRaster(width, height int) Raster {
 func (r Raster) Index(x, y int) int { return (y+1)*r.Stride + x + 1 }
 
 // Cell is the inverse of Index.
-func (r Raster) Cell(index int) Cell { return Cell{X: (index - 1) % r.Stride, Y: (index-1)/r.Stride - 1} }
+func (r Raster) Cell(index int) Cell {
+	return Cell{X: (index - 1) % r.Stride, Y: (index-1)/r.Stride - 1}
+}
 
 // At returns the cost of a cell of the map or its margin.
 func (r Raster) At(c Cell) uint8 { return r.Cells[r.Index(c.X, c.Y)] }

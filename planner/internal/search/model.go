@@ -1,0 +1,82 @@
+// Package search holds what the grid searches share: the graph that they search, its heuristics and the query.
+package search
+
+import (
+	"math"
+
+	"gridstar/costmap"
+)
+
+// Rules say which steps exist and what they cost.
+type Rules struct {
+	Diagonal   bool    // cells have eight neighbours, not four
+	Multiplier float64 // a cell of the highest graded cost takes 1 + Multiplier times as much to cross as a free one
+	Unknown    uint8   // the cost that an unknown cell counts as; Lethal blocks it
+}
+
+// Model is a costmap seen as a graph. It is valid until the costmap's geometry changes.
+type Model struct {
+	Rules
+	costmap.Raster
+	Width, Height int
+	// Weight is the cost of one cell's length of travel through a cell of each cost; infinite if blocked.
+	Weight [256]float64
+}
+
+// NewModel returns the graph of a costmap. It follows changes to the costs.
+func NewModel(costs *costmap.Costmap, rules Rules) *Model {
+	m := &Model{Rules: rules, Raster: costs.Raster(), Width: costs.Geometry().Width, Height: costs.Geometry().Height}
+	for cost := range m.Weight {
+		m.Weight[cost] = math.Inf(1)
+		if m.Passable(uint8(cost)) {
+			m.Weight[cost] = 1 + rules.Multiplier*float64(rules.Effective(uint8(cost)))/float64(costmap.MaxGraded)
+		}
+	}
+	return m
+}
+
+// Effective returns the cost that a cell counts as.
+func (r Rules) Effective(cost uint8) uint8 {
+	if cost == costmap.Unknown {
+		return r.Unknown
+	}
+	return cost
+}
+
+// Passable reports whether a cell of the given cost may be entered.
+func (r Rules) Passable(cost uint8) bool { return r.Effective(cost) <= costmap.MaxGraded }
+
+// Open reports whether a cell of the map or its margin may be entered.
+func (m *Model) Open(c costmap.Cell) bool { return m.Passable(m.At(c)) }
+
+var moves = [8]costmap.Cell{{X: 1}, {Y: 1}, {X: -1}, {Y: -1}, {X: 1, Y: 1}, {X: -1, Y: 1}, {X: -1, Y: -1}, {X: 1, Y: -1}}
+
+// Moves returns the offsets of a cell's neighbours, the straight ones first.
+func (r Rules) Moves() []costmap.Cell {
+	if r.Diagonal {
+		return moves[:]
+	}
+	return moves[:4]
+}
+
+// StepCost returns the cost in cells of a step between neighbours. It is infinite if either is
+// blocked, or if a diagonal step has a blocked cell beside it.
+func (m *Model) StepCost(from, to costmap.Cell) float64 {
+	mean := (m.Weight[m.At(from)] + m.Weight[m.At(to)]) / 2
+	if from.X == to.X || from.Y == to.Y {
+		return mean
+	}
+	if !m.Open(costmap.Cell{X: from.X, Y: to.Y}) || !m.Open(costmap.Cell{X: to.X, Y: from.Y}) {
+		return math.Inf(1)
+	}
+	return float64(math.Sqrt2 * mean) // the conversion forbids a fused multiply-add in the caller
+}
+
+// RouteCost returns the cost in cells of a route of neighbouring cells.
+func (m *Model) RouteCost(route []costmap.Cell) float64 {
+	cost := 0.0
+	for i := 1; i < len(route); i++ {
+		cost += m.StepCost(route[i-1], route[i])
+	}
+	return cost
+}

@@ -1,0 +1,65 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"image"
+
+	"gridstar/costmap"
+)
+
+// Why a search ends without a route, besides its context.
+var (
+	ErrUnreachable = errors.New("no route joins the start and the goal")
+	ErrOutOfWork   = errors.New("the search used up its work")
+)
+
+// Query is one search's input and output. Reusing it reuses its slices.
+type Query struct {
+	Start, Goal    costmap.Cell // both passable
+	MaxWork        int          // 0 is no bound
+	RecordExplored bool
+
+	Route    []costmap.Cell // every cell from Start to Goal
+	Work     int            // cells expanded
+	Explored []image.Rectangle
+
+	nextCheck int
+}
+
+// Engine finds optimal routes in one Model, with scratch memory of its own.
+type Engine interface {
+	Search(ctx context.Context, q *Query) error
+}
+
+// Reset clears the output.
+func (q *Query) Reset() {
+	q.Route, q.Explored, q.Work, q.nextCheck = q.Route[:0], q.Explored[:0], 0, 0
+}
+
+// checkInterval is the work between two looks at the context.
+const checkInterval = 4096
+
+// Expand accounts for the expansion of an area, and returns an error if the search must stop.
+func (q *Query) Expand(ctx context.Context, area image.Rectangle) error {
+	if q.RecordExplored {
+		q.Explored = append(q.Explored, area)
+	}
+	q.Work += area.Dx() * area.Dy()
+	if q.Work < q.nextCheck {
+		return nil
+	}
+	q.nextCheck = q.Work + checkInterval
+	if q.MaxWork > 0 {
+		if q.Work > q.MaxWork {
+			return ErrOutOfWork
+		}
+		q.nextCheck = min(q.nextCheck, q.MaxWork+1)
+	}
+	return ctx.Err()
+}
+
+// CellArea returns the rectangle of one cell.
+func CellArea(c costmap.Cell) image.Rectangle {
+	return image.Rectangle{Min: c, Max: c.Add(costmap.Cell{X: 1, Y: 1})}
+}

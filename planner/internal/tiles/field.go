@@ -1,0 +1,174 @@
+// Package tiles is A* over tiles of 16 x 16 cells: Block A* (Yap, Burch, Holte and Schaeffer, 2011)
+// with each block solved by vector sweeps, so that it takes any cell weights.
+//
+// The open list holds tiles. A visit solves one tile from the costs along its border, and opens each
+// neighbour whose shared side fell, with the least cost plus estimate among the cells that fell as its
+// key. Tiles can be reopened, and the search is exact for any admissible estimate. Only borders are
+// stored: the route is found by solving the tiles along it again and walking down their costs.
+package tiles
+
+import (
+	"context"
+	"errors"
+	"image"
+
+	"gridstar/costmap"
+	"gridstar/planner/internal/search"
+)
+
+// ErrTooLong means that a route may cost more than a field can hold: about a million free cells.
+var ErrTooLong = errors.New("the route is too long for 32-bit costs")
+
+// Field holds the least costs from a source cell, as far as they have been worked out.
+// It searches from the goal, which stays put while the robot moves.
+type Field struct {
+	model   *search.Model
+	layout  layout
+	solver  *solver
+	lines   []line // for each tile, the costs along its bottom and its left side
+	states  []state
+	run     uint32
+	touched []int32 // the slots that belong to this search
+	open    search.Heap
+
+	source, target spot
+	estimate       estimate
+	line           straightLine
+}
+
+type state struct {
+	run uint32 // the tile's lines and key belong to this search; any other number means untouched
+	key uint32
+}
+
+// New returns a field over a model whose multiplier is at most MaxMultiplier.
+func New(model *search.Model, heuristic search.Heuristic) *Field {
+	l := newLayout(model.Width, model.Height)
+	return &Field{
+		model:    model,
+		layout:   l,
+		solver:   newSolver(model.Rules),
+		lines:    alignedSlice[line](2 * l.slots()),
+		states:   make([]state, l.slots()),
+		estimate: newEstimate(heuristic),
+	}
+}
+
+// Search finds an optimal route.
+func (f *Field) Search(ctx context.Context, q *search.Query) error {
+	f.begin(q.Goal, q.Start)
+	best, err := f.spread(ctx, q, f.target, unreached, 0)
+	if err != nil {
+		return err
+	}
+	if best == unreached {
+		return f.whyUnreached()
+	}
+	f.walk(q, best)
+	return nil
+}
+
+// begin forgets the last search, in constant time, and opens the source's tile.
+func (f *Field) begin(source, target costmap.Cell) {
+	if f.run++; f.run == 0 {
+		clear(f.states)
+		f.run = 1
+	}
+	f.source, f.target = f.layout.spot(source), f.layout.spot(target)
+	f.line = newStraightLine(target, source)
+	f.open.Clear()
+	f.touched = f.touched[:0]
+	f.enqueue(f.source.tile, 0)
+}
+
+// spread visits tiles until the cost of the wanted cell is final, and returns it. best is its cost
+// so far, and lead the estimate from it to the target.
+func (f *Field) spread(ctx context.Context, q *search.Query, wanted spot, best, lead uint32) (uint32, error) {
+	for f.open.Len() > 0 && (best == unreached || uint32(f.open.Least()>>32) < best+lead) {
+		key, packed := f.open.Pop()
+		t := unpack(packed)
+		state := &f.states[f.layout.slot(t)]
+		if state.key != uint32(key>>32) {
+			continue // an entry that a lower key has replaced
+		}
+		state.key = noKey
+		f.visit(t)
+		if t == wanted.tile {
+			best = *f.solver.cost(wanted.within)
+		}
+		corner := t.corner()
+		if err := q.Expand(ctx, image.Rectangle{Min: corner, Max: corner.Add(image.Pt(pitch, pitch))}); err != nil {
+			return 0, err
+		}
+	}
+	return best, nil
+}
+
+// visit solves a tile, and opens each neighbour whose side fell.
+func (f *Field) visit(t tile) {
+	lines := f.solve(t)
+	offset := t.corner().Sub(f.target.cell())
+	for side, stored := range lines {
+		along, across := offset.X, offset.Y
+		if side >= left {
+			along, across = across, along
+		}
+		key := merge(&f.lines[stored], f.solver.side(side), &f.estimate, along, across+side&1*last, nil)
+		if next := t.beside(side); key != noKey && f.layout.has(next) {
+			f.enqueue(next, key)
+		}
+	}
+}
+
+// solve works out the costs inside a tile from those along its border, and returns the border's lines.
+func (f *Field) solve(t tile) [4]int {
+	slot := f.layout.slot(t)
+	f.touch(slot)
+	f.touch(slot + 1)
+	f.touch(slot + f.layout.stride)
+	lines := f.layout.lines(slot)
+	f.solver.load(f.model.Raster, t.corner())
+	f.solver.begin(&sides{&f.lines[lines[bottom]], &f.lines[lines[top]], &f.lines[lines[left]], &f.lines[lines[right]]})
+	if t == f.source.tile {
+		*f.solver.cost(f.source.within) = 0
+	}
+	f.solver.solve()
+	return lines
+}
+
+// touch makes a slot part of this search.
+func (f *Field) touch(slot int) {
+	if f.states[slot].run != f.run {
+		f.states[slot] = state{run: f.run, key: noKey}
+		*(*[2]line)(f.lines[2*slot:]) = unreachedLines
+		f.touched = append(f.touched, int32(slot))
+	}
+}
+
+var unreachedLines = [2]line{unreachedLine, unreachedLine}
+
+// enqueue opens a tile, unless it is open with as low a key.
+func (f *Field) enqueue(t tile, key uint32) {
+	slot := f.layout.slot(t)
+	f.touch(slot)
+	if key < f.states[slot].key {
+		f.states[slot].key = key
+		f.open.Push(uint64(key)<<32|uint64(f.line.rank(t.middle())), t.pack())
+	}
+}
+
+// whyUnreached tells a sealed target from one whose cost would not fit. Costs stop at unreached,
+// and a route that passes it has crossed some border within one tile's worth of it.
+func (f *Field) whyUnreached() error {
+	const dearestTile = size * size * diagonalUnit * (1 + MaxMultiplier)
+	for _, slot := range f.touched {
+		for _, side := range f.lines[2*slot:][:2] {
+			for _, cost := range side {
+				if cost >= unreached-dearestTile && cost < unreached {
+					return ErrTooLong
+				}
+			}
+		}
+	}
+	return search.ErrUnreachable
+}

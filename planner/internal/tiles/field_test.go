@@ -1,0 +1,52 @@
+package tiles
+
+import (
+	"errors"
+	"image"
+	"math/rand/v2"
+	"testing"
+
+	"gridstar/costmap"
+	"gridstar/planner/internal/search"
+	"gridstar/planner/internal/searchtest"
+)
+
+var eightWays = search.Rules{Diagonal: true, Multiplier: 2, Unknown: costmap.Lethal}
+
+func TestMatchesDijkstra(t *testing.T) {
+	searchtest.Seeds(t, 400, func(t *testing.T, random *rand.Rand) {
+		graded := random.IntN(3) != 0
+		costs := searchtest.Costs(t, searchtest.Grid(random, 80, graded))
+		rules, heuristic := searchtest.Rules(random)
+		share := 1e-3
+		if !graded && rules.Unknown == costmap.Lethal {
+			share = 1e-6
+		}
+		searchtest.Compare(t, random, costs, rules, New(search.NewModel(costs, rules), heuristic), share)
+	})
+}
+
+func TestLongRoutesAreExactOrHandedOver(t *testing.T) {
+	field := New(search.NewModel(searchtest.Costs(t, searchtest.Serpent(1500, 1501)), eightWays), search.Octile)
+	q := search.Query{Goal: image.Pt(0, 1400)}
+	if err := field.Search(t.Context(), &q); err != nil || len(q.Route) != 700*1501+1 {
+		t.Errorf("a route of a million cells has %d, with error %v", len(q.Route), err)
+	}
+	if err := field.Search(t.Context(), &search.Query{Goal: image.Pt(0, 1500)}); !errors.Is(err, ErrTooLong) {
+		t.Errorf("a route past 32 bits gave error %v", err)
+	}
+}
+
+func TestWorkFollowsTheRouteNotTheMap(t *testing.T) {
+	field := New(search.NewModel(searchtest.Costs(t, searchtest.Blank(4000, 4000, 1)), eightWays), search.Octile)
+	q := search.Query{Start: image.Pt(2000, 2000), Goal: image.Pt(2300, 2100)}
+	allocations := testing.AllocsPerRun(3, func() {
+		q.Reset()
+		if err := field.Search(t.Context(), &q); err != nil {
+			t.Fatal(err)
+		}
+	})
+	if allocations > 0 || len(field.touched) > 120 {
+		t.Errorf("a search across 20 free tiles touched %d, with %v allocations", len(field.touched), allocations)
+	}
+}

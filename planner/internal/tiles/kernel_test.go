@@ -1,0 +1,88 @@
+package tiles
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"gridstar/planner/internal/searchtest"
+)
+
+func randomLines(random *rand.Rand, lines []line) {
+	scale := []uint32{20_000, 200_000, unreached}[random.IntN(3)]
+	for i := range lines {
+		for j := range lines[i] {
+			lines[i][j] = min(unreached, random.Uint32N(scale)+uint32(random.IntN(2))*unreached)
+		}
+	}
+}
+
+// capped makes all blocked steps equal: the kernels leave anything in their low bits.
+func capped(s steps) steps {
+	for i := range s {
+		for _, l := range []*line{&s[i].straight, &s[i].rising, &s[i].falling} {
+			for j := range l {
+				l[j] = min(l[j], unreached)
+			}
+		}
+	}
+	return s
+}
+
+func TestTileKernelsMatchTheirPlainTwins(t *testing.T) {
+	searchtest.Seeds(t, 500, func(t *testing.T, random *rand.Rand) {
+		rules, _ := searchtest.Rules(random)
+		fast, plain := newSolver(rules), newSolver(rules)
+		const stride = 21
+		cells := make([]uint8, size*stride)
+		for range random.IntN(2) * random.IntN(600) {
+			cells[random.IntN(len(cells))] = uint8(min(255, random.IntN(280)))
+		}
+		free := gather(&fast.bytes, cells, stride, &fast.metric)
+		if free != gatherPlain(&plain.bytes, cells, stride, &plain.metric) || fast.bytes != plain.bytes {
+			t.Fatal("gather differs")
+		}
+		weighSteps(&fast.weighs[byRow], &fast.bytes[byRow], &fast.metric)
+		weighStepsPlain(&plain.weighs[byRow], &plain.bytes[byRow], &plain.metric)
+		if capped(fast.weighs[byRow]) != plain.weighs[byRow] {
+			t.Fatal("weighSteps differs")
+		}
+		var border [4]line
+		randomLines(random, border[:])
+		around := sides{&border[0], &border[1], &border[2], &border[3]}
+		surround(&fast.costs[byRow], &around)
+		surroundPlain(&plain.costs[byRow], &around)
+		for round := range 5 {
+			if fast.costs != plain.costs {
+				t.Fatalf("costs differ after %d rounds", round)
+			}
+			if sweep(&fast.costs[byRow], &fast.weighs[byRow]) != sweepPlain(&plain.costs[byRow], &plain.weighs[byRow]) {
+				t.Fatal("sweep reports a different change")
+			}
+			transpose(&fast.costs[byColumn], &fast.costs[byRow])
+			transposePlain(&plain.costs[byColumn], &plain.costs[byRow])
+		}
+	})
+}
+
+func TestMergeMatchesItsPlainTwin(t *testing.T) {
+	searchtest.Seeds(t, 500, func(t *testing.T, random *rand.Rand) {
+		_, heuristic := searchtest.Rules(random)
+		e := newEstimate(heuristic)
+		var marks [8]line
+		var lines [2]line
+		randomLines(random, marks[:])
+		randomLines(random, lines[:])
+		e.landmarks = random.Uint32N(4)
+		for k := range e.landmarks {
+			e.offsets[k], e.atTarget[k] = random.Uint32N(8), random.Uint32N(unreached)
+		}
+		fast, plain := lines[0], lines[0]
+		along, across := random.IntN(80)-40, random.IntN(1<<random.IntN(17))-30
+		for range 2 { // the second time nothing falls
+			got, want := merge(&fast, &lines[1], &e, along, across, marks[:]), mergePlain(&plain, &lines[1], &e, along, across, marks[:])
+			if got != want || fast != plain {
+				t.Fatalf("got key %d and %v, want %d and %v", got, fast, want, plain)
+			}
+		}
+	})
+}

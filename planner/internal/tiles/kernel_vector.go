@@ -1,0 +1,26 @@
+//go:build amd64 && !purego
+
+package tiles
+
+import "golang.org/x/sys/cpu"
+
+// hasVectors is read by the assembly, which hands each call to its plain twin when it is false.
+var hasVectors = cpu.X86.HasAVX2
+
+//go:noescape
+func gather(bytes *[2][size][size]uint8, cells []uint8, stride int, m *metric) (free bool)
+
+//go:noescape
+func weighSteps(out *steps, bytes *[size][size]uint8, m *metric)
+
+//go:noescape
+func surround(rows *block, border *sides)
+
+//go:noescape
+func sweep(costs *block, s *steps) (changed bool)
+
+//go:noescape
+func transpose(to, from *block)
+
+//go:noescape
+func merge(stored, solved *line, e *estimate, along, across int, marks []line) (key uint32)

@@ -1,0 +1,75 @@
+package tiles
+
+import (
+	"math"
+
+	"gridstar/costmap"
+	"gridstar/planner/internal/search"
+)
+
+// Costs are fixed point. The two units' ratio is the square root of two to 3 parts in 10 million,
+// and rounding moves a weighted step by less than 0.1 %.
+const (
+	straightUnit = 1970
+	diagonalUnit = 2786
+
+	// unreached is more than any cost that a field holds, and at most the cost of a blocked step.
+	// Both are under 2^31, so their sum cannot wrap.
+	unreached = 0x7fff_0000
+
+	// MaxMultiplier is the highest cost multiplier whose steps fit the kernels' 16 bits.
+	MaxMultiplier = 22
+)
+
+// metric is search.Rules as the kernels read them: each field fills a vector.
+type metric struct {
+	straightSlope, diagonalSlope [size]uint16 // the extra cost of a step between cells whose costs sum to 512
+	noDiagonal                   [size]uint16 // the high bits of unreached for each column with no diagonal to its right
+	unknownDiscount              [2 * size]uint8
+}
+
+func newMetric(rules search.Rules) (m metric) {
+	slope := func(unit float64) uint16 { return uint16(math.Round(unit * rules.Multiplier * 512 / 504)) }
+	for x := range size {
+		m.straightSlope[x], m.diagonalSlope[x] = slope(straightUnit), slope(diagonalUnit)
+		if !rules.Diagonal || x == last {
+			m.noDiagonal[x] = unreached >> 16
+		}
+	}
+	for i := range m.unknownDiscount {
+		m.unknownDiscount[i] = costmap.Unknown - rules.Unknown
+	}
+	return m
+}
+
+// maxActive is how many landmarks one search can consult.
+const maxActive = 16
+
+// estimate is a lower bound on the cost from any cell to the target.
+type estimate struct {
+	perLong, perShort uint32 // cost a cell of the longer and of the shorter of the two offsets
+	landmarks         uint32 // how many of the following are in use
+	offsets           [maxActive]uint32
+	atTarget          [maxActive]uint32
+}
+
+func newEstimate(h search.Heuristic) estimate {
+	switch h {
+	case search.Chebyshev:
+		return estimate{perLong: straightUnit}
+	case search.Euclidean: // the octagon that touches the circle from within
+		return estimate{perLong: uint32(math.Floor(straightUnit * math.Cos(math.Pi/8))), perShort: uint32(math.Floor(straightUnit * math.Sin(math.Pi/8)))}
+	case search.Octile:
+		return estimate{perLong: straightUnit, perShort: diagonalUnit - straightUnit}
+	case search.Manhattan:
+		return estimate{perLong: straightUnit, perShort: straightUnit}
+	default:
+		return estimate{}
+	}
+}
+
+// across returns the bound for an offset, without landmarks.
+func (e *estimate) across(dx, dy int) uint32 {
+	dx, dy = search.Abs(dx), search.Abs(dy)
+	return e.perLong*uint32(max(dx, dy)) + e.perShort*uint32(min(dx, dy))
+}

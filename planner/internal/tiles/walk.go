@@ -1,0 +1,95 @@
+package tiles
+
+import (
+	"gridstar/costmap"
+	"gridstar/planner/internal/search"
+)
+
+// straightLine breaks ties toward the line between the ends of a route. It uses whole numbers
+// only, so that every processor picks the same route.
+type straightLine struct {
+	from, span     costmap.Cell
+	axial, oblique costmap.Cell // the two moves that the line runs between
+}
+
+func newStraightLine(from, to costmap.Cell) straightLine {
+	l := straightLine{from: from, span: to.Sub(from)}
+	l.oblique = costmap.Cell{X: 1 | l.span.X>>31, Y: 1 | l.span.Y>>31}
+	l.axial = costmap.Cell{X: l.oblique.X}
+	if search.Abs(l.span.Y) > search.Abs(l.span.X) {
+		l.axial = costmap.Cell{Y: l.oblique.Y}
+	}
+	return l
+}
+
+// aside returns a cell's distance from the line, times the line's length.
+func (l *straightLine) aside(c costmap.Cell) int {
+	return search.Abs((c.X-l.from.X)*l.span.Y - (c.Y-l.from.Y)*l.span.X)
+}
+
+// rank is lower for a cell nearer to the line and to its first end.
+func (l *straightLine) rank(c costmap.Cell) uint32 {
+	along := search.Abs((c.X-l.from.X)*l.span.X + (c.Y-l.from.Y)*l.span.Y)
+	return uint32((along + l.aside(c)) >> 3)
+}
+
+// walk follows the costs down from the query's start, whose cost is final, to the source.
+func (f *Field) walk(q *search.Query, remaining uint32) {
+	q.Route = append(q.Route, q.Start)
+	for walked := (tile{-1, -1}); remaining > 0; {
+		// The next cell is in one of the tiles that share this one, but not in the tile just walked.
+		cell, before := q.Route[len(q.Route)-1], remaining
+		for y := max(0, cell.Y-1) / pitch; y <= cell.Y/pitch && remaining == before; y++ {
+			for x := max(0, cell.X-1) / pitch; x <= cell.X/pitch && remaining == before; x++ {
+				if t := (tile{x, y}); t != walked && f.layout.has(t) {
+					if remaining = f.walkTile(q, t, remaining); remaining != before {
+						walked = t
+					}
+				}
+			}
+		}
+		if remaining == before {
+			panic("tiles: the costs changed during a search")
+		}
+	}
+}
+
+// walkTile extends the route for as long as it can within one tile, and returns the cost that remains.
+func (f *Field) walkTile(q *search.Query, t tile, remaining uint32) uint32 {
+	f.solve(t)
+	route, corner := q.Route, t.corner()
+	at := route[len(route)-1].Sub(corner)
+	leadsDown := func(move costmap.Cell) bool {
+		next := at.Add(move)
+		return uint(next.X|next.Y) < size && *f.solver.cost(next)+f.solver.stepCost(at, move) == remaining
+	}
+	for move := f.line.axial; remaining > 0; {
+		first, second := f.line.axial, f.line.oblique
+		if here := corner.Add(at); f.line.aside(here.Add(second)) < f.line.aside(here.Add(first)) {
+			first, second = second, first
+		}
+		switch {
+		case leadsDown(first):
+			move = first
+		case leadsDown(second):
+			move = second
+		case leadsDown(move):
+		default:
+			found := false
+			for _, move = range f.model.Moves() {
+				if found = leadsDown(move); found {
+					break
+				}
+			}
+			if !found {
+				q.Route = route
+				return remaining
+			}
+		}
+		at = at.Add(move)
+		remaining = *f.solver.cost(at)
+		route = append(route, corner.Add(at))
+	}
+	q.Route = route
+	return 0
+}

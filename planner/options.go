@@ -1,0 +1,129 @@
+package planner
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gridstar/costmap"
+	"gridstar/planner/internal/search"
+)
+
+// Algorithm names a grid search. All of them find optimal routes.
+type Algorithm string
+
+// The algorithms.
+const (
+	AlgorithmAuto    Algorithm = "auto"    // the fastest for the map
+	AlgorithmTiled   Algorithm = "tiled"   // A* over tiles of 16 x 16 cells
+	AlgorithmClassic Algorithm = "classic" // A* a cell at a time
+)
+
+// Algorithms lists the valid algorithms.
+func Algorithms() []Algorithm { return []Algorithm{AlgorithmAuto, AlgorithmTiled, AlgorithmClassic} }
+
+// Heuristic names the estimate that guides a search. It changes the work, not the route's cost.
+type Heuristic string
+
+// The heuristics.
+const (
+	HeuristicAuto      Heuristic = "auto" // octile with 8 neighbours, Manhattan with 4
+	HeuristicManhattan Heuristic = "manhattan"
+	HeuristicOctile    Heuristic = "octile"
+	HeuristicChebyshev Heuristic = "chebyshev"
+	HeuristicEuclidean Heuristic = "euclidean"
+	HeuristicNone      Heuristic = "none"
+)
+
+// Heuristics lists the valid heuristics.
+func Heuristics() []Heuristic {
+	return []Heuristic{HeuristicAuto, HeuristicManhattan, HeuristicOctile, HeuristicChebyshev, HeuristicEuclidean, HeuristicNone}
+}
+
+// AutoLandmarks, as Options.Landmarks, chooses the number by the map.
+const AutoLandmarks = -1
+
+// Limits on the options.
+const (
+	MaxLandmarks  = 16
+	MaxMultiplier = 1e6
+)
+
+// Options say how to plan.
+type Options struct {
+	Algorithm    Algorithm
+	Connectivity int // 4 or 8 neighbours
+	Heuristic    Heuristic
+	// CostTravelMultiplier weighs cost against length: a cell of the highest graded cost takes
+	// 1 + CostTravelMultiplier times as much to cross as a free one.
+	CostTravelMultiplier float64
+	AllowUnknown         bool
+	UnknownCost          int // 0 to 252: what an unknown cell counts as, if allowed
+	Landmarks            int // how many Prepare builds, or AutoLandmarks
+	Smooth               bool
+}
+
+// DefaultOptions returns the options of a planner that nobody has configured.
+func DefaultOptions() Options {
+	return Options{
+		Algorithm:            AlgorithmAuto,
+		Connectivity:         8,
+		Heuristic:            HeuristicAuto,
+		CostTravelMultiplier: 2,
+		UnknownCost:          int(costmap.MaxGraded),
+		Landmarks:            AutoLandmarks,
+		Smooth:               true,
+	}
+}
+
+// Validate names the first setting that cannot be used.
+func (o Options) Validate() error {
+	switch {
+	case !slices.Contains(Algorithms(), o.Algorithm):
+		return fmt.Errorf("algorithm is %q; give one of %v", o.Algorithm, Algorithms())
+	case !slices.Contains(Heuristics(), o.Heuristic):
+		return fmt.Errorf("heuristic is %q; give one of %v", o.Heuristic, Heuristics())
+	case o.Connectivity != 4 && o.Connectivity != 8:
+		return fmt.Errorf("connectivity is %d; give 4 or 8", o.Connectivity)
+	case o.Heuristic == HeuristicManhattan && o.Connectivity == 8:
+		return errors.New("heuristic manhattan overestimates diagonal steps, so routes would not be optimal; use octile, or connectivity 4")
+	case math.IsNaN(o.CostTravelMultiplier) || o.CostTravelMultiplier < 0 || o.CostTravelMultiplier > MaxMultiplier:
+		return fmt.Errorf("cost_travel_multiplier is %v; give 0 to %.0f", o.CostTravelMultiplier, MaxMultiplier)
+	case o.UnknownCost < 0 || o.UnknownCost > int(costmap.MaxGraded):
+		return fmt.Errorf("unknown_cost is %d; give 0 to %d", o.UnknownCost, costmap.MaxGraded)
+	case o.Landmarks < AutoLandmarks || o.Landmarks > MaxLandmarks:
+		return fmt.Errorf("landmarks is %d; give auto, or 0 to %d", o.Landmarks, MaxLandmarks)
+	}
+	return nil
+}
+
+// ValidateWith is Validate for a planner on a costmap with the given options.
+func (o Options) ValidateWith(costs costmap.Options) error {
+	if o.AllowUnknown && costs.InflateAroundUnknown {
+		return errors.New("allow_unknown crosses unknown space and inflate_around_unknown keeps clear of it; turn one of them off")
+	}
+	return o.Validate()
+}
+
+func (o Options) rules() search.Rules {
+	rules := search.Rules{Diagonal: o.Connectivity == 8, Multiplier: o.CostTravelMultiplier, Unknown: costmap.Lethal}
+	if o.AllowUnknown {
+		rules.Unknown = uint8(o.UnknownCost)
+	}
+	return rules
+}
+
+func (o Options) heuristic() search.Heuristic {
+	switch {
+	case o.Heuristic == HeuristicNone:
+		return search.None
+	case o.Heuristic == HeuristicChebyshev:
+		return search.Chebyshev
+	case o.Heuristic == HeuristicEuclidean:
+		return search.Euclidean
+	case o.Heuristic == HeuristicOctile || o.Connectivity == 8:
+		return search.Octile
+	}
+	return search.Manhattan
+}

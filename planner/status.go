@@ -1,0 +1,67 @@
+package planner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+)
+
+// Why a plan fails. Plan's errors match one of these, or context.Canceled, with errors.Is.
+var (
+	ErrNoPath       = errors.New("no path")
+	ErrStartBlocked = errors.New("the start is blocked")
+	ErrGoalBlocked  = errors.New("the goal is blocked")
+	ErrStartOutside = errors.New("the start is off the map")
+	ErrGoalOutside  = errors.New("the goal is off the map")
+	ErrTimeout      = errors.New("planning ran out of time")
+)
+
+// Status is the word for a plan's outcome.
+type Status string
+
+// The outcomes.
+const (
+	StatusOK           Status = "ok"
+	StatusNoPath       Status = "no_path"
+	StatusStartBlocked Status = "start_blocked"
+	StatusGoalBlocked  Status = "goal_blocked"
+	StatusStartOutside Status = "start_outside"
+	StatusGoalOutside  Status = "goal_outside"
+	StatusTimeout      Status = "timeout"
+	StatusCancelled    Status = "cancelled"
+)
+
+// StatusOf returns the word for an error from Plan.
+func StatusOf(err error) Status {
+	switch {
+	case err == nil:
+		return StatusOK
+	case errors.Is(err, ErrStartBlocked):
+		return StatusStartBlocked
+	case errors.Is(err, ErrGoalBlocked):
+		return StatusGoalBlocked
+	case errors.Is(err, ErrStartOutside):
+		return StatusStartOutside
+	case errors.Is(err, ErrGoalOutside):
+		return StatusGoalOutside
+	case errors.Is(err, ErrTimeout):
+		return StatusTimeout
+	case errors.Is(err, context.Canceled):
+		return StatusCancelled
+	}
+	return StatusNoPath
+}
+
+// failure is one of the named errors, with the reason for a person as its text.
+type failure struct {
+	kind   error
+	reason string
+}
+
+func (f *failure) Error() string { return f.reason }
+
+func (f *failure) Unwrap() error { return f.kind }
+
+func fail(kind error, format string, values ...any) error {
+	return &failure{kind, fmt.Sprintf(format, values...)}
+}
