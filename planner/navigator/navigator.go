@@ -64,7 +64,7 @@ type Navigator struct {
 
 // New returns a navigator that is waiting for a map.
 func New(o Options) (*Navigator, error) {
-	if err := errors.Join(o.Costmap.Validate(), o.Planner.Validate()); err != nil {
+	if err := errors.Join(o.Costmap.Validate(), o.Planner.ValidateWith(o.Costmap)); err != nil {
 		return nil, err
 	}
 	return &Navigator{options: o, changed: true, noRobot: outcome{StatusWaiting, "the robot's pose is not known yet"}}, nil
