@@ -41,26 +41,38 @@ func (c Config) Values() []Value {
 // Load merges the layers and checks the result. An error is one line that names the source, the key,
 // the cause and the fix.
 func Load(layers Layers) (Config, error) {
-	all := slices.Clone(layers.Base)
-	for _, path := range layers.Files {
-		file, err := readFile(path)
+	c, err := layers.merge()
+	if err != nil {
+		return Config{}, err
+	}
+	if err := cmp.Or(c.Costmap.Validate(), c.Planner.ValidateWith(c.Costmap)); err != nil {
+		return Config{}, c.withSources(err)
+	}
+	return c, nil
+}
+
+// Preload reports the faults that show before every layer is known: all but those of combinations.
+// It moves the files' values into Base, so that a later Load does not read them again.
+func (l *Layers) Preload() error {
+	_, err := l.merge()
+	return err
+}
+
+func (l *Layers) merge() (Config, error) {
+	for ; len(l.Files) > 0; l.Files = l.Files[1:] {
+		file, err := readFile(l.Files[0])
 		if err != nil {
 			return Config{}, err
 		}
-		all = append(all, file...)
+		l.Base = slices.Concat(l.Base, file)
 	}
-	sets, err := commandLine(layers.Sets)
+	sets, err := commandLine(l.Sets)
 	if err != nil {
 		return Config{}, err
 	}
 	c := Config{Settings: Defaults(), sources: map[string]string{}}
-	if err := c.apply(slices.Concat(all, layers.Params, sets)); err != nil {
-		return Config{}, err
-	}
-	if err := cmp.Or(c.Costmap.Validate(), c.Planner.Validate()); err != nil {
-		return Config{}, c.withSources(err)
-	}
-	return c, nil
+	err = c.apply(slices.Concat(l.Base, l.Params, sets))
+	return c, err
 }
 
 // apply stores the last value of each key. As with rosparam, one that is replaced is never read.

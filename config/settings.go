@@ -3,6 +3,9 @@
 package config
 
 import (
+	"context"
+	"time"
+
 	"gridstar/costmap"
 	"gridstar/planner"
 )
@@ -44,4 +47,12 @@ func Defaults() Settings {
 		PoseTimeout:        AutoPoseTimeout,
 		RobotBaseFrame:     "base_link",
 	}
+}
+
+// WithPlanningTime returns the context for one search: it ends after MaxPlanningTime.
+func (s Settings) WithPlanningTime(ctx context.Context) (context.Context, context.CancelFunc) {
+	if s.MaxPlanningTime == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, time.Duration(s.MaxPlanningTime*float64(time.Second)))
 }

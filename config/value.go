@@ -33,6 +33,8 @@ func toFloat(raw any) (float64, bool) {
 	return v, err == nil && !math.IsNaN(v) && !math.IsInf(v, 0)
 }
 
+func decimal(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
+
 type number[T int | float64] struct {
 	field     *T
 	low, high T
@@ -62,7 +64,7 @@ func (n number[T]) set(raw any) bool {
 }
 
 func (n number[T]) accepts() string {
-	text := fmt.Sprintf("number from %v to %v", n.low, n.high)
+	text := "number from " + decimal(float64(n.low)) + " to " + decimal(float64(n.high))
 	if _, whole := any(n.low).(int); whole {
 		text = "whole " + text
 	}
@@ -76,7 +78,7 @@ func (n number[T]) String() string {
 	if n.auto != nil && *n.field == *n.auto {
 		return "auto"
 	}
-	return fmt.Sprint(*n.field)
+	return decimal(float64(*n.field))
 }
 
 type boolean struct{ field *bool }
@@ -187,7 +189,7 @@ func (polygon) accepts() string { return "three or more corners, [[x, y], ...], 
 func (p polygon) String() string {
 	corners := make([]string, len(*p.field))
 	for i, corner := range *p.field {
-		corners[i] = fmt.Sprintf("[%v, %v]", corner.X, corner.Y)
+		corners[i] = "[" + decimal(corner.X) + ", " + decimal(corner.Y) + "]"
 	}
 	return "[" + strings.Join(corners, ", ") + "]"
 }
