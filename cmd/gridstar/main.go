@@ -18,8 +18,11 @@ import (
 // commands is the command line. Each command is a struct with a method Run(context.Context) error,
 // whose context ends on SIGINT or SIGTERM.
 type commands struct {
-	Plan    planCommand    `cmd:"" help:"Plan on a map file, with no ROS."`
-	Costmap costmapCommand `cmd:"" help:"Write a map's costs as a PGM or a picture."`
+	Demo     demoCommand     `cmd:"" help:"Run the node on a built-in map and master, with no ROS installed."`
+	Node     nodeCommand     `cmd:"" help:"Run the ROS node."`
+	ServeMap serveMapCommand `cmd:"" help:"Publish a map file as map_server does."`
+	Plan     planCommand     `cmd:"" help:"Plan on a map file, with no ROS."`
+	Costmap  costmapCommand  `cmd:"" help:"Write a map's costs as a PGM or a picture."`
 
 	Version kong.VersionFlag `help:"Print the version."`
 }

@@ -1,0 +1,114 @@
+package node
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"gridstar/ros/bridge"
+)
+
+// What one input may hold in the inbox, in bytes: several seconds of a busy /tf.
+const (
+	inputBudget   = 1 << 20
+	frameOverhead = 64
+)
+
+// inbox carries frames from the subscribers' goroutines to the loop, in order of arrival and in
+// bounded memory. A map replaces a queued map. Past its budget, a stream of poses or transforms loses
+// its oldest frames; any other input makes its sender wait, so that none of it is lost.
+type inbox struct {
+	ready chan struct{} // signalled after each put, and when sim time moves
+
+	mutex   sync.Mutex
+	taken   sync.Cond
+	frames  []bridge.Frame
+	bytes   map[bridge.Input]int
+	preempt context.CancelFunc // of the latest search
+	closed  bool
+}
+
+func newInbox() *inbox {
+	in := &inbox{ready: make(chan struct{}, 1), bytes: map[bridge.Input]int{}, preempt: func() {}}
+	in.taken.L = &in.mutex
+	return in
+}
+
+// isStream reports whether later frames of an input outdate earlier ones.
+func isStream(input bridge.Input) bool { return input == bridge.InputTF || input == bridge.InputPose }
+
+func anyInput(bridge.Input) bool { return true }
+
+func size(f bridge.Frame) int { return len(f.Data) + frameOverhead }
+
+// put queues a frame and takes ownership of its data.
+func (in *inbox) put(f bridge.Frame) {
+	in.mutex.Lock()
+	defer in.mutex.Unlock()
+	for !in.closed && in.bytes[f.Input] > 0 && (f.Input == bridge.InputMap || in.bytes[f.Input]+size(f) > inputBudget) {
+		if f.Input == bridge.InputMap || isStream(f.Input) {
+			in.dropOldest(f.Input)
+		} else {
+			in.taken.Wait()
+		}
+	}
+	if in.closed {
+		return
+	}
+	in.frames = append(in.frames, f)
+	in.bytes[f.Input] += size(f)
+	if f.Input.Preempts() {
+		in.preempt()
+	}
+	in.wake()
+}
+
+func (in *inbox) dropOldest(input bridge.Input) {
+	i := slices.IndexFunc(in.frames, func(f bridge.Frame) bool { return f.Input == input })
+	in.bytes[input] -= size(in.frames[i])
+	in.frames = slices.Delete(in.frames, i, i+1)
+}
+
+// take removes and returns the queued frames of the wanted inputs, oldest first.
+func (in *inbox) take(wanted func(bridge.Input) bool) []bridge.Frame {
+	in.mutex.Lock()
+	defer in.mutex.Unlock()
+	var frames []bridge.Frame
+	in.frames = slices.DeleteFunc(in.frames, func(f bridge.Frame) bool {
+		if !wanted(f.Input) {
+			return false
+		}
+		frames = append(frames, f)
+		in.bytes[f.Input] -= size(f)
+		return true
+	})
+	in.taken.Broadcast()
+	return frames
+}
+
+// preemptible returns a context for one search, cancelled as soon as a goal or a cancel is queued.
+func (in *inbox) preemptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	in.mutex.Lock()
+	defer in.mutex.Unlock()
+	in.preempt = cancel
+	if slices.ContainsFunc(in.frames, func(f bridge.Frame) bool { return f.Input.Preempts() }) {
+		cancel()
+	}
+	return ctx, cancel
+}
+
+// close releases waiting senders, and discards what is put from now on.
+func (in *inbox) close() {
+	in.mutex.Lock()
+	defer in.mutex.Unlock()
+	in.closed = true
+	in.taken.Broadcast()
+}
+
+func (in *inbox) wake() {
+	select {
+	case in.ready <- struct{}{}:
+	default:
+	}
+}

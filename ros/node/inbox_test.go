@@ -1,0 +1,92 @@
+package node
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"testing/synctest"
+
+	"gridstar/ros/bridge"
+)
+
+func frame(input bridge.Input, text string) bridge.Frame {
+	return bridge.Frame{Input: input, Data: []byte(text)}
+}
+
+func texts(frames []bridge.Frame) []string {
+	var all []string
+	for _, f := range frames {
+		all = append(all, string(f.Data))
+	}
+	return all
+}
+
+func TestInboxKeepsOrderAndOnlyTheNewestMap(t *testing.T) {
+	in := newInbox()
+	in.put(frame(bridge.InputMap, "old map"))
+	in.put(frame(bridge.InputGoal, "first goal"))
+	in.put(frame(bridge.InputTF, "tf"))
+	in.put(frame(bridge.InputMap, "new map"))
+	in.put(frame(bridge.InputCancel, "cancel"))
+	in.put(frame(bridge.InputGoal, "second goal"))
+	if got := texts(in.take(isStream)); !slices.Equal(got, []string{"tf"}) {
+		t.Errorf("the streams are %q", got)
+	}
+	if got := texts(in.take(anyInput)); !slices.Equal(got, []string{"first goal", "new map", "cancel", "second goal"}) {
+		t.Errorf("the rest is %q", got)
+	}
+}
+
+func TestFloodOfTransformsLosesOnlyItsOldest(t *testing.T) {
+	in := newInbox()
+	in.put(frame(bridge.InputGoal, "goal"))
+	const padded, count = "%01000d", 3000
+	for i := range count {
+		in.put(frame(bridge.InputTF, fmt.Sprintf(padded, i)))
+	}
+	got := texts(in.take(anyInput))
+	kept := inputBudget / (1000 + frameOverhead)
+	if len(got) != 1+kept || got[0] != "goal" || got[1] != fmt.Sprintf(padded, count-kept) {
+		t.Errorf("got %d frames, want the goal and the newest %d transforms", len(got), kept)
+	}
+}
+
+func TestFloodOfStaticTransformsWaitsAndLosesNone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		in := newInbox()
+		half := bridge.Frame{Input: bridge.InputStaticTF, Data: make([]byte, inputBudget/2-frameOverhead)}
+		go func() {
+			for range 9 {
+				in.put(half)
+			}
+		}()
+		for range 3 {
+			synctest.Wait()
+			if got := len(in.take(anyInput)); got != 2 {
+				t.Errorf("got %d frames, want the 2 that fit", got)
+			}
+		}
+		synctest.Wait()
+		in.close() // synctest fails if the sender stays blocked
+	})
+}
+
+func TestOnlyGoalsAndCancelsPreempt(t *testing.T) {
+	for input, want := range map[bridge.Input]bool{
+		bridge.InputGoal: true, bridge.InputCancel: true,
+		bridge.InputMap: false, bridge.InputPose: false, bridge.InputTF: false, bridge.InputStaticTF: false,
+	} {
+		in := newInbox()
+		running, stopRunning := in.preemptible(t.Context())
+		in.put(frame(input, ""))
+		late, stopLate := in.preemptible(t.Context())
+		in.take(anyInput)
+		next, stopNext := in.preemptible(t.Context())
+		if (running.Err() != nil) != want || (late.Err() != nil) != want || next.Err() != nil {
+			t.Errorf("input %v: running search %v, search begun with it queued %v, next search %v", input, running.Err(), late.Err(), next.Err())
+		}
+		stopRunning()
+		stopLate()
+		stopNext()
+	}
+}

@@ -1,0 +1,97 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"gridstar/config"
+	"gridstar/ros"
+	"gridstar/ros/bridge"
+	"gridstar/ros/msg"
+)
+
+// plan connects a new loop to the graph and runs it until ctx ends.
+func plan(ctx context.Context, n *ros.Node, in *inbox, settings config.Settings) error {
+	b, err := bridge.New(settings, bridge.Options{Name: n.Name(), Timings: true})
+	if err != nil {
+		return err
+	}
+	l := &loop{node: n, inbox: in, bridge: b, settings: settings, jobs: make(chan job)}
+	if err := l.advertise(); err != nil {
+		return err
+	}
+	for _, topic := range bridge.Topics(settings) {
+		if err := l.subscribe(topic); err != nil {
+			return err
+		}
+	}
+	l.run(ctx)
+	return nil
+}
+
+func (l *loop) advertise() error {
+	var errs [4]error
+	l.plans, errs[0] = ros.NewPublisher(ros.PublisherConf[msg.Path]{Node: l.node, Topic: bridge.PlanTopic, Latch: true})
+	l.statuses, errs[1] = ros.NewPublisher(ros.PublisherConf[msg.DiagnosticStatus]{Node: l.node, Topic: bridge.StatusTopic, Latch: true})
+	l.costmaps, errs[2] = ros.NewPublisher(ros.PublisherConf[msg.OccupancyGrid]{
+		Node: l.node, Topic: bridge.CostmapTopic, Latch: true, QueueSize: 1, OnConnect: l.currentCostmap,
+	})
+	_, errs[3] = ros.NewServiceProvider(ros.ServiceProviderConf[msg.GetPlanRequest, msg.GetPlanResponse]{
+		Node: l.node, Name: bridge.MakePlanService, Type: msg.GetPlan, Callback: l.makePlan,
+	})
+	return errors.Join(errs[:]...)
+}
+
+// subscribe feeds a topic to the inbox undecoded, so that a frame which is superseded costs nothing more.
+func (l *loop) subscribe(topic bridge.Topic) error {
+	var refused string // the last publisher of a wrong type, reported once
+	conf := ros.RawSubscriberConf{Node: l.node, Topic: topic.Name, Callback: func(f ros.Frame) {
+		if i := slices.IndexFunc(topic.Types, func(t msg.Type) bool { return t.MD5 == f.Type.MD5 }); i >= 0 {
+			l.inbox.put(bridge.Frame{Input: topic.Input, Type: topic.Types[i].Name, Data: f.Data})
+		} else if refused != f.Publisher {
+			refused = f.Publisher
+			l.node.Logger().Error("ignoring messages of the wrong type", "topic", l.node.Resolve(topic.Name),
+				"publisher", f.Publisher, "type", f.Type.Name, "expected", typeNames(topic.Types))
+		}
+	}}
+	_, err := ros.NewRawSubscriber(conf)
+	return err
+}
+
+func typeNames(types []msg.Type) string {
+	names := make([]string, len(types))
+	for i, t := range types {
+		names[i] = t.Name
+	}
+	return strings.Join(names, " or ")
+}
+
+// currentCostmap greets a new subscriber. It returns nil before the first map.
+func (l *loop) currentCostmap() *msg.OccupancyGrid {
+	grid, _ := ask(context.Background(), l, func(context.Context) (*msg.OccupancyGrid, bool) {
+		return l.bridge.Costmap(l.node.Now()), true
+	})
+	return grid
+}
+
+// makePlan answers a service call within max_planning_time of its arrival. A goal or a cancel goes
+// first, and the search then starts again.
+func (l *loop) makePlan(call context.Context, request *msg.GetPlanRequest) (*msg.GetPlanResponse, error) {
+	limited, release := l.settings.WithPlanningTime(call)
+	defer release()
+	return ask(call, l, func(running context.Context) (*msg.GetPlanResponse, bool) {
+		search, stop := l.inbox.preemptible(limited)
+		defer stop()
+		defer context.AfterFunc(running, stop)()
+		response, err := l.bridge.MakePlan(search, l.node.Now(), request)
+		if errors.Is(err, context.Canceled) {
+			return response, call.Err() != nil
+		}
+		if err != nil {
+			l.node.Logger().Warn("make_plan has no path: " + err.Error())
+		}
+		return response, true
+	})
+}
