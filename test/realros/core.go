@@ -26,6 +26,12 @@ const Host = "127.0.0.1"
 // Timeout bounds each wait. It is long because tests share slow machines.
 const Timeout = 60 * time.Second
 
+// coreLaunch stands in for /etc/ros/roscore.xml: the same parameters, and no node.
+const coreLaunch = `<launch><group ns="/">
+<param name="rosversion" command="rosversion roslaunch"/>
+<param name="rosdistro" command="rosversion -d"/>
+</group></launch>`
+
 // Core is a ROS master and the environment of the programs that use it. Its methods fail the test
 // that made it, so call them from that test's goroutine.
 type Core struct {
@@ -62,7 +68,7 @@ func New(tb testing.TB) *Core {
 
 	etc := filepath.Join(c.Home, "etc")
 	c.check(os.Mkdir(etc, 0o700))
-	c.check(os.WriteFile(filepath.Join(etc, "roscore.xml"), []byte("<launch/>"), 0o600))
+	c.check(os.WriteFile(filepath.Join(etc, "roscore.xml"), []byte(coreLaunch), 0o600))
 	c.check(os.Symlink("/etc/ros/python_logging.conf", filepath.Join(etc, "python_logging.conf")))
 	c.env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "ROS_") })
 	c.Setenv("ROS_MASTER_URI", c.URI)

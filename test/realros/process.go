@@ -25,7 +25,7 @@ func (c *Core) Spawn(program string, args ...string) *Process {
 	output, err := os.CreateTemp(c.Home, "output")
 	c.check(err)
 	defer func() { _ = output.Close() }()
-	cmd := exec.Command(program, args...) //nolint:gosec,noctx // the test names the program, and Kill ends it
+	cmd := exec.Command(program, args...) // the test names the program, and Kill ends it
 	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = c.Env(), c.Home, output, output
 	c.check(cmd.Start())
 	p := &Process{tb: c.tb, cmd: cmd, output: output.Name(), done: make(chan struct{})}
@@ -123,7 +123,7 @@ func family(pid int) []int {
 	children := map[int][]int{}
 	files, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, file := range files {
-		data, _ := os.ReadFile(file) //nolint:gosec // empty if the process has gone
+		data, _ := os.ReadFile(file) // empty if the process has gone
 		stat := string(data)
 		if fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:]); len(fields) > 1 {
 			child, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
