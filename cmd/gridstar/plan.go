@@ -18,7 +18,7 @@ type planCommand struct {
 	Goal    *poseFlag `placeholder:"X,Y[,YAW]" help:"Default: a maze's G."`
 	Queries string    `placeholder:"FILE" help:"Plan each row of a CSV or a Moving AI .scen; - reads stdin."`
 	Jobs    int       `placeholder:"N" help:"Queries to plan at once. Default: one for each core."`
-	Format  string    `enum:"text,json,csv,geojson" default:"text" help:"One of ${enum}."`
+	Format  string    `enum:"text,json,csv,geojson" default:"text" help:"text, json, csv or geojson."`
 	PNG     string    `name:"png" placeholder:"FILE" help:"Also draw the map, its costs, the explored cells and the path."`
 }
 

@@ -160,20 +160,16 @@ func (r *report) appendTextLine(b []byte, a *answer) []byte {
 }
 
 func (r *report) appendSummary(b []byte, a *answer) []byte {
-	b = fmt.Appendf(b, "%s: ", a.status())
+	b = fmt.Appendf(b, "%s: %s", a.status(), a.message())
 	switch {
 	case a.err != nil:
-		return fmt.Appendf(b, "%v\n", a.err)
+		return append(b, '\n')
 	case r.file.Text:
-		b = fmt.Appendf(b, "%s, length %.2f, cost %.2f", count(len(a.Cells)-1, "move"), a.Length, a.Cost)
+		return fmt.Appendf(b, " (%s, length %.2f, cost %.2f)\n", count(len(a.Cells)-1, "move"), a.Length, a.Cost)
 	default:
-		b = fmt.Appendf(b, "%s, length %.2f m, cost %.2f, clearance %.2f m",
+		return fmt.Appendf(b, " (%s, length %.2f m, cost %.2f, clearance %.2f m)\n",
 			count(len(a.Poses), "pose"), a.Length, a.Cost, a.MinClearance)
 	}
-	if a.Message != "" {
-		b = append(append(b, "; "...), a.Message...)
-	}
-	return append(b, '\n')
 }
 
 func count(n int, noun string) string {

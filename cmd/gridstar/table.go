@@ -36,6 +36,9 @@ type table struct {
 
 // parseTable reads a query CSV. Its first row of four or more cells sets the separator.
 func parseTable(text string) ([]query, error) {
+	if strings.Contains(text, "#") {
+		text = formulaError.ReplaceAllString(text, `"$0"`) // or it would pass for a comment
+	}
 	var t table
 	skipped := 0
 	for line := range strings.Lines(text) {
@@ -51,12 +54,17 @@ func parseTable(text string) ([]query, error) {
 		row, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			break
+		} else if parseError, ok := errors.AsType[*csv.ParseError](err); ok {
+			return nil, fmt.Errorf("line %d: %w; close or remove the quote", skipped+parseError.StartLine, parseError.Err)
 		} else if err != nil {
-			return nil, fmt.Errorf("%w; %s", err, rowForm)
+			return nil, err
 		}
 		if err := t.add(row); err != nil {
 			line, _ := reader.FieldPos(0)
 			return nil, fmt.Errorf("line %d: %w", skipped+line, err)
+		}
+		if t.header != nil && !slices.Contains(t.columns[:], 0) {
+			reader.Comment = 0 // the first column holds names, and "#2" may be one
 		}
 	}
 	return t.queries, nil
@@ -65,7 +73,7 @@ func parseTable(text string) ([]query, error) {
 func newRowReader(text string, separator rune) *csv.Reader {
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.Comma, reader.Comment = separator, '#'
-	reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = -1, true, separator != '\t'
+	reader.FieldsPerRecord, reader.TrimLeadingSpace = -1, separator != '\t'
 	return reader
 }
 
@@ -74,6 +82,7 @@ var (
 	columnNoise      = regexp.MustCompile(`[(\[](m|rad)[)\]]|[\s_.\-\x{a0}]`)
 	columnName       = regexp.MustCompile(`^(?:(s|start)|g|goal)(?:(x)|(y)|yaw|theta|heading)$`)
 	anyHeading       = regexp.MustCompile(`(?i)yaw|theta|heading`)
+	formulaError     = regexp.MustCompile(`(?m)^#(N/A|[A-Z/0]+[!?])`)
 	thousands        = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
 )
 
@@ -120,7 +129,7 @@ func (t *table) add(row []string) error {
 		used--
 	}
 	switch {
-	case used == 0 || strings.HasPrefix(row[0], "#") && t.header == nil || slices.Equal(row, t.header):
+	case used == 0 || t.isComment(row) || slices.Equal(row, t.header):
 		return nil
 	case t.header == nil && t.queries == nil && slices.ContainsFunc(row, func(cell string) bool { return columnOf(cell) >= 0 }):
 		return t.setHeader(row)
@@ -134,6 +143,11 @@ func (t *table) add(row []string) error {
 		return t.addQuery(row, withYaws)
 	}
 	return fmt.Errorf("the row has %s; %s", count(used, "cell"), rowForm)
+}
+
+// isComment finds the comments that the CSV reader passes on: indented ones, and those among named rows.
+func (t *table) isComment(row []string) bool {
+	return strings.HasPrefix(row[0], "#") && len(row) != len(t.header) && !formulaError.MatchString(row[0])
 }
 
 func (t *table) setHeader(row []string) error {

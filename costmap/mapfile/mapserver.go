@@ -79,7 +79,7 @@ func parseDescription(text []byte) (description, error) {
 	}
 	var f fields
 	if err := yaml.Unmarshal(text, &f.nodes); err != nil {
-		return description{}, fmt.Errorf("%s; write one \"key: value\" a line, as map_saver does",
+		return description{}, fmt.Errorf("%s; write one \"key: value\" a line, with plain spaces",
 			strings.Join(strings.Fields(err.Error()), " "))
 	}
 	d := description{

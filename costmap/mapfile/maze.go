@@ -13,6 +13,9 @@ import (
 // perhaps "maze =" and "np.array(".
 var listStart = regexp.MustCompile(`^(?:\s*#[^\r\n]*[\r\n])*\s*(?:[A-Za-z_][^=\r\n]*=\s*)?(?:[A-Za-z_][\w.]*\(\s*)?[\[(]`)
 
+// floatCell matches 0 and 1 as NumPy and spreadsheets write them: 1., 1.0 or 1.000e+00.
+var floatCell = regexp.MustCompile(`\b([01])\.0*(?:[eE][-+]?0+)?([\s,;\])]|$)`)
+
 // mazeScanner collects a maze's cells character by character.
 type mazeScanner struct {
 	maze          Map
@@ -24,10 +27,14 @@ type mazeScanner struct {
 	quoteStart       int  // len(cells) at the opening quote
 	digits, drawn    bool // which alphabets the maze uses
 	gap              bool // a separator came after the last cell
+	commas           int  // separators since the last cell that cannot be mere spacing
 	spaced, touching bool // how this row's cells follow each other
 }
 
 func decodeMaze(text []byte) (*Map, error) {
+	if bytes.Contains(text, []byte("0.")) {
+		text = floatCell.ReplaceAll(text, []byte("$1$2"))
+	}
 	prefix := listStart.Find(head(text))
 	s := mazeScanner{list: prefix != nil}
 	line := 1 + bytes.Count(prefix, []byte("\n"))
@@ -82,7 +89,9 @@ func (s *mazeScanner) scan(c rune) error {
 		}
 	case ']', ')':
 		return s.endRow()
-	case ' ', '\t', '\u00a0', ',', ';', '[', '(':
+	case ',', ';':
+		s.gap, s.commas = true, s.commas+1
+	case ' ', '\t', '\u00a0', '[', '(':
 		s.gap = true
 	default:
 		return fmt.Errorf("%q is not a maze's cell; use 0 and 1, or . and #, with an optional S and G", c)
@@ -100,13 +109,16 @@ func (s *mazeScanner) mark(cell **costmap.Cell, letter rune) error {
 	return s.add(false)
 }
 
-// add appends a cell. It refuses what would be misread, such as "1.0", "0, 100" and spaces as floor.
+// add appends a cell. It refuses what would be misread, such as "0.1", "0, 100", "1,,1" and spaces as floor.
 func (s *mazeScanner) add(wall bool) error {
 	if s.column() > 0 {
 		s.spaced, s.touching = s.spaced || s.gap, s.touching || !s.gap
 	}
-	s.gap = false
+	skipped := s.commas > 1 || s.commas == 1 && s.column() == 0 && !s.list
+	s.gap, s.commas = false, 0
 	switch {
+	case skipped:
+		return errors.New("a cell is empty; write 0 for floor")
 	case s.digits && s.drawn:
 		return errors.New("the maze mixes 0 and 1 with . and #; use one pair")
 	case s.spaced && s.touching:
@@ -123,6 +135,7 @@ func (s *mazeScanner) add(wall bool) error {
 
 func (s *mazeScanner) endRow() error {
 	length := s.column()
+	s.commas = 0
 	if length == 0 {
 		return nil
 	}
