@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"sync/atomic"
 
 	"gridstar/ros/internal/graph"
 	"gridstar/ros/internal/xmlrpc"
@@ -21,24 +22,18 @@ func (n *Node) GetParam(ctx context.Context, name string) (param.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	value, err := n.fetchParam(ctx, key)
-	if err == nil && value == nil && n.rememberedParams().Get(key) != nil {
-		// The master may be a new one that has not had its parameters back yet.
-		n.registrar.await()
-		if !n.registrar.lost.Load() {
-			value, err = n.fetchParam(ctx, key)
-		} else {
-			value = n.rememberedParams().Get(key)
+	remembered := n.rememberedParams().Get(key)
+	if remembered != nil {
+		n.registrar.await() // a new master must have its parameters back before it is asked
+		if n.registrar.lost.Load() {
+			return remembered, nil
 		}
 	}
-	if err != nil {
-		if value = n.rememberedParams().Get(key); value == nil {
-			return nil, err
-		}
-	} else if graph.Within(key, n.Name()) {
+	value, err := n.fetchParam(ctx, key)
+	if err == nil && (remembered != nil || graph.Within(key, n.Name())) {
 		n.rememberParam(key, value)
 	}
-	return value, nil
+	return value, err
 }
 
 func (n *Node) fetchParam(ctx context.Context, key string) (param.Value, error) {
@@ -119,6 +114,7 @@ type ParamSubscriber struct {
 	node     *Node
 	key      string
 	revision int64 // guarded by node.mu
+	latest   atomic.Pointer[param.Value]
 	changed  signal
 	cancel   context.CancelFunc
 	stopped  chan struct{}
@@ -152,6 +148,7 @@ func (s *ParamSubscriber) receive(value param.Value) {
 		value = nil
 	}
 	s.node.rememberParam(s.key, value)
+	s.latest.Store(&value)
 	s.changed.raise()
 }
 
@@ -164,7 +161,7 @@ func (s *ParamSubscriber) deliver(ctx context.Context, callback func(param.Value
 			return
 		case <-s.changed:
 		}
-		if value := s.node.rememberedParams().Get(s.key); first || !reflect.DeepEqual(value, last) {
+		if value := *s.latest.Load(); first || !reflect.DeepEqual(value, last) {
 			last = value
 			callback(value)
 		}

@@ -163,7 +163,7 @@ func (r *registrar) call(ctx context.Context, c masterCall) (param.Value, error)
 	reply, err := r.node.callMaster(ctx, c.method, c.args...)
 	if errors.Is(err, xmlrpc.ErrRefused) {
 		r.node.log.Error("the ROS master refused a call", "error", err)
-		return nil, nil //nolint:nilnil // a nil Value means that there is none
+		return nil, nil // a nil Value means that there is none
 	}
 	return reply, err
 }

@@ -63,7 +63,7 @@ func (h rosoutHandler) Handle(ctx context.Context, record slog.Record) error {
 	source, _ := runtime.CallersFrames([]uintptr{record.PC}).Next()
 	entry := msg.Log{
 		Level: logInfo, Name: sink.node.Name(), Msg: strings.TrimSpace(record.Message + " " + sink.pairs.String()),
-		File: source.File, Function: source.Function, Line: uint32(source.Line), //nolint:gosec // a line number
+		File: source.File, Function: source.Function, Line: uint32(source.Line),
 	}
 	entry.Header.Stamp = msg.TimeOf(sink.node.Now())
 	if record.Level >= slog.LevelError {

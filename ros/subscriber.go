@@ -208,7 +208,7 @@ func (s *Subscriber) read(uri string) (frames int, err error) {
 	stream := bufio.NewReaderSize(conn, readBuffer)
 	for ; ; frames++ {
 		if _, ended := stream.Peek(1); ended != nil {
-			return frames, nil //nolint:nilerr // it ended between messages, so none is lost
+			return frames, nil // it ended between messages, so none is lost
 		}
 		data, cut := tcpros.ReadFrame(stream, MaxMessageSize)
 		if cut != nil {

@@ -3,6 +3,8 @@
 package param
 
 import (
+	"strings"
+
 	"go.yaml.in/yaml/v3"
 )
 
@@ -83,16 +85,20 @@ func Strings(texts ...string) List {
 	return list
 }
 
-// Parse reads the value of a `_name:=value` argument as YAML. Text that is not YAML, or that holds
-// something ROS cannot store such as null, is a String.
+// Parse reads the value of a `_name:=value` argument: a number, a truth value, or YAML in brackets,
+// braces or quotes. Anything else is a String exactly as typed, so a path keeps its '#' or ':'.
 func Parse(text string) Value {
 	var plain any
-	if yaml.Unmarshal([]byte(text), &plain) == nil {
-		if v := fromPlain(plain); v != nil {
-			return v
-		}
+	if yaml.Unmarshal([]byte(text), &plain) != nil {
+		return String(text)
 	}
-	return String(text)
+	v := fromPlain(plain)
+	_, isString := v.(String)
+	bare := strings.IndexAny(strings.TrimSpace(text), `[{"'`) != 0
+	if v == nil || bare && (isString || strings.Contains(strings.TrimSpace(text), " ")) {
+		return String(text)
+	}
+	return v
 }
 
 // fromPlain returns nil if any part has no counterpart in ROS.

@@ -2,7 +2,8 @@
 // a ROS_HOME of their own. Everything that it starts ends with the test. It needs Linux.
 //
 // The core runs without the rosout aggregator, a roscpp node that would listen on every interface.
-// /rosout works as any other topic; there is no /rosout_agg.
+// /rosout works as any other topic; there is no /rosout_agg. Other roscpp programs, such as rosbag,
+// open their XML-RPC port in the same way: a network namespace around the test run keeps them in.
 package realros
 
 import (
