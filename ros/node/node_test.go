@@ -147,7 +147,9 @@ func TestGoalGoesBeforeARunningServiceCall(t *testing.T) {
 		t.Error("the call ended before the goal had its path")
 	}
 	stop()
-	<-answered
+	if <-answered == nil {
+		t.Error("the call's search ran to its end past the shutdown")
+	}
 }
 
 func TestMaxPlanningTimeEndsSearches(t *testing.T) {

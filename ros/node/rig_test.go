@@ -101,9 +101,9 @@ func (r *rig) startPlanner(sets ...string) (stop func()) {
 	return stop
 }
 
-func (r *rig) awaitStatus(word string) *msg.DiagnosticStatus {
+func (r *rig) awaitStatus(word string) {
 	r.t.Helper()
-	return r.statuses.await("the status "+word, func(s *msg.DiagnosticStatus) bool { return strings.HasPrefix(s.Message, word) })
+	r.statuses.await("the status "+word, func(s *msg.DiagnosticStatus) bool { return strings.HasPrefix(s.Message, word) })
 }
 
 func (r *rig) awaitPathTo(x, y float64) *msg.Path {
