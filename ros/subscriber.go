@@ -2,6 +2,7 @@ package ros
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,10 +29,12 @@ type SubscriberConf[T any] struct {
 	Callback func(*T)
 }
 
-// RawSubscriberConf describes a subscriber that takes any type and leaves decoding to its callback.
+// RawSubscriberConf describes a subscriber that leaves decoding to its callback.
 type RawSubscriberConf struct {
 	Node  *Node
 	Topic string
+	// Type is what publishers must send. By default any type will do.
+	Type msg.Type
 	// Callback is called as that of SubscriberConf is.
 	Callback func(Frame)
 }
@@ -76,9 +79,9 @@ func NewSubscriber[T any, P Message[T]](conf SubscriberConf[T]) (*Subscriber, er
 	})
 }
 
-// NewRawSubscriber subscribes to a topic whatever its type.
+// NewRawSubscriber subscribes to the undecoded messages of a topic.
 func NewRawSubscriber(conf RawSubscriberConf) (*Subscriber, error) {
-	return subscribe(conf.Node, conf.Topic, msg.Type{Name: "*", MD5: "*"}, func(frame Frame) error {
+	return subscribe(conf.Node, conf.Topic, cmp.Or(conf.Type, msg.Type{Name: "*", MD5: "*"}), func(frame Frame) error {
 		conf.Callback(frame)
 		return nil
 	})

@@ -56,6 +56,9 @@ func (l *loop) subscribe(topic bridge.Topic) error {
 				"publisher", f.Publisher, "type", f.Type.Name, "expected", typeNames(topic.Types))
 		}
 	}}
+	if len(topic.Types) == 1 {
+		conf.Type = topic.Types[0]
+	}
 	_, err := ros.NewRawSubscriber(conf)
 	return err
 }
