@@ -116,11 +116,8 @@ func (w *world) poseAt(cell costmap.Cell) costmap.Pose {
 
 // plan answers a query within max_planning_time.
 func (w *world) plan(ctx context.Context, p *planner.Planner, q query, recordExplored bool) answer {
-	if limit := w.settings.MaxPlanningTime; limit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Duration(limit*float64(time.Second)))
-		defer cancel()
-	}
+	ctx, cancel := w.settings.WithPlanningTime(ctx)
+	defer cancel()
 	path, err := p.Plan(ctx, planner.Request{
 		Start: q.start, Goal: q.goal, Tolerance: w.settings.DefaultTolerance, RecordExplored: recordExplored,
 	})
