@@ -46,7 +46,8 @@ func TestToolsOnTheDemoLaunchFile(t *testing.T) {
 	parseYAML[struct{ Plan printedPath }](t, answer).Plan.path().joins(t, [2]float64{1.5, 1.5}, [2]float64{2, 9})
 
 	contains(t, core.Run("rosnode", "info", "/gridstar"), "/gridstar/plan [nav_msgs/Path]", "/gridstar/make_plan",
-		"/move_base_simple/goal [geometry_msgs/PoseStamped]", "Pid: ", "topic: /map", "direction: inbound")
+		"* /move_base_simple/goal", "Pid: ", "topic: /map", "direction: inbound")
+	contains(t, core.Run("rostopic", "type", "/gridstar/cancel"), "std_msgs/Empty")
 	core.Run("rosnode", "kill", "/gridstar")
 	launch.Await("process has finished cleanly")
 }
