@@ -15,6 +15,15 @@ func (c *Costmap) ClearanceAtLeast(cost uint8) float64 { return c.halo.nearest[c
 // Clearance returns the distance from the segment ab to the nearest lethal cell's centre, or limit
 // if none is nearer. All are in cell units. The time grows with the segment's bounding box.
 func (c *Costmap) Clearance(a, b Point, limit float64) float64 {
+	return c.clearance(a, b, limit, true)
+}
+
+// ObstacleClearance is Clearance from the map's own obstacles: it ignores keep-outs.
+func (c *Costmap) ObstacleClearance(a, b Point, limit float64) float64 {
+	return c.clearance(a, b, limit, false)
+}
+
+func (c *Costmap) clearance(a, b Point, limit float64, keepOutsCount bool) float64 {
 	along := b.Sub(a)
 	perLength := 0.0
 	if squared := along.Dot(along); squared > 0 {
@@ -31,9 +40,10 @@ func (c *Costmap) Clearance(a, b Point, limit float64) float64 {
 		i := c.walls.index(x, bottom)
 		for y := bottom; y <= top; y, i = y+1, i+c.walls.stride {
 			for walls := c.walls.words[i] >> shift & wanted; walls != 0; walls &= walls - 1 {
-				to := Middle(Cell{X: x + bits.TrailingZeros64(walls), Y: y}).Sub(a)
+				cell := Cell{X: x + bits.TrailingZeros64(walls), Y: y}
+				to := Middle(cell).Sub(a)
 				gap := to.Sub(along.Scale(clamp01(to.Dot(along) * perLength)))
-				if squared := gap.Dot(gap); squared < nearest {
+				if squared := gap.Dot(gap); squared < nearest && (keepOutsCount || c.isObstacle(cell)) {
 					nearest = squared
 				}
 			}

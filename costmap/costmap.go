@@ -14,6 +14,7 @@ type Costmap struct {
 	options   Options
 	ownCosts  *costTable
 	occupancy Grid
+	overlay   overlay
 	raster    Raster
 	walls     bitmap // lethal cells
 	sources   bitmap // cells that inflate: walls, and by option unknown cells
@@ -42,6 +43,7 @@ func (c *Costmap) rebuild(grid *Grid) error {
 	}
 	c.halo = halo
 	c.occupancy = Grid{Geometry: grid.Geometry, Data: slices.Clone(grid.Data)}
+	c.overlay = newOverlay(c.options, grid.Geometry)
 	c.raster = newRaster(grid.Width, grid.Height)
 	c.walls = newBitmap(grid.Width, grid.Height)
 	c.sources = c.walls
@@ -63,7 +65,7 @@ func (c *Costmap) paint(window image.Rectangle) {
 // Geometry returns the map's size and place.
 func (c *Costmap) Geometry() Geometry { return c.occupancy.Geometry }
 
-// Options returns the options that the costmap was built with.
+// Options returns the options that the costmap was built with, and its current Site.
 func (c *Costmap) Options() Options { return c.options }
 
 // Occupancy returns the input grid with all patches applied. It is read-only.
@@ -91,10 +93,11 @@ func (c *Costmap) At(cell Cell) uint8 {
 
 // Warnings describes options that probably do not do what their user meant.
 func (c *Costmap) Warnings() []string {
+	warnings := c.overlay.warnings(c.Geometry())
 	if radius := c.Radius(); c.options.InflationRadius < radius && !c.options.MapIsCostmap {
-		return []string{fmt.Sprintf("inflation_radius %g m is less than the padded robot's %.3g m: "+
+		return append(warnings, fmt.Sprintf("inflation_radius %g m is less than the padded robot's %.3g m: "+
 			"cells within %.3g m of an obstacle stay blocked, and no cost keeps paths further away",
-			c.options.InflationRadius, radius, radius)}
+			c.options.InflationRadius, radius, radius))
 	}
-	return nil
+	return warnings
 }

@@ -26,6 +26,7 @@ type Options struct {
 	Trinary              bool    // lower occupancy is free, not graded
 	MapIsCostmap         bool    // the grid is a published costmap, already inflated
 	InflateAroundUnknown bool    // unknown cells and the map's edge inflate like walls
+	Site                 Site    // keep-out masks and zones
 }
 
 // DefaultOptions returns safe options for a small indoor robot.
@@ -65,7 +66,7 @@ func (o Options) Validate() error {
 			return fmt.Errorf("footprint has the point %v; give finite numbers", corner)
 		}
 	}
-	return nil
+	return o.Site.Validate()
 }
 
 func (o Options) padding(resolution float64) float64 {

@@ -11,9 +11,13 @@ func (c *Costmap) paintOwnCosts(window image.Rectangle) {
 	occupancy, width := asBytes(c.occupancy.Data), c.occupancy.Width
 	for y := window.Min.Y; y < window.Max.Y; y++ {
 		values, costs := occupancy[y*width:(y+1)*width], c.Row(y)
+		rules := c.overlay.row(y).costs
 		for x := window.Min.X; x < window.Max.X; x += wordBits {
 			end := min(x+wordBits, width)
 			lethal, unknown := c.ownCosts.translate(costs[x:end], values[x:end])
+			if rules != nil {
+				lethal |= applyRules(costs[x:end], rules[x:end])
+			}
 			word := c.walls.index(x, y)
 			c.walls.words[word] = lethal
 			if c.options.InflateAroundUnknown {

@@ -32,9 +32,20 @@ func (c *Costmap) Patch(area image.Rectangle, data []int8) error {
 	return nil
 }
 
-// overwrite copies in the occupancy of an area, a band of rows at a time, and repaints around
-// each run of blocks that differ.
+// overwrite copies in the occupancy of an area, and repaints around the cells that differ.
 func (c *Costmap) overwrite(area image.Rectangle, data []int8) {
+	c.repaint(area, func(y int, blocks []image.Rectangle) {
+		fresh := asBytes(data)[(y-area.Min.Y)*area.Dx():][:area.Dx()]
+		held := asBytes(c.occupancy.Data)[y*c.occupancy.Width+area.Min.X:][:len(fresh)]
+		if markDifferences(Cell{X: area.Min.X, Y: y}, held, fresh, blocks) {
+			copy(held, fresh)
+		}
+	})
+}
+
+// repaint has replaceRow change the inputs of an area and mark the differences, a band of rows
+// at a time, and repaints around each run of blocks that differ.
+func (c *Costmap) repaint(area image.Rectangle, replaceRow func(y int, blocks []image.Rectangle)) {
 	if area.Empty() {
 		return
 	}
@@ -45,7 +56,7 @@ func (c *Costmap) overwrite(area image.Rectangle, data []int8) {
 	for bottom := area.Min.Y; bottom < area.Max.Y; bottom += band {
 		clear(blocks)
 		for y := bottom; y < min(bottom+band, area.Max.Y); y++ {
-			c.overwriteRow(Cell{X: area.Min.X, Y: y}, data[(y-area.Min.Y)*area.Dx():][:area.Dx()], blocks)
+			replaceRow(y, blocks)
 		}
 		// A repaint reads which cells inflate around its window, so all of the band's must be marked first.
 		windows := c.windowsAround(blocks)
@@ -66,12 +77,11 @@ func (c *Costmap) overwrite(area image.Rectangle, data []int8) {
 	c.history.record(change)
 }
 
-// overwriteRow copies in part of a row, and grows each block's rectangle over the cells that differ.
-func (c *Costmap) overwriteRow(start Cell, data []int8, blocks []image.Rectangle) {
-	fresh := asBytes(data)
-	held := asBytes(c.occupancy.Data)[start.Y*c.occupancy.Width+start.X:][:len(fresh)]
+// markDifferences grows each block's rectangle over the cells that differ in part of a row,
+// and reports whether any does.
+func markDifferences(start Cell, held, fresh []uint8, blocks []image.Rectangle) bool {
 	if bytes.Equal(fresh, held) {
-		return
+		return false
 	}
 	for x := 0; x < len(fresh); x += wordBits {
 		end := min(x+wordBits, len(fresh))
@@ -80,7 +90,7 @@ func (c *Costmap) overwriteRow(start Cell, data []int8, blocks []image.Rectangle
 			*block = block.Union(image.Rect(x, 0, end, 1).Add(start))
 		}
 	}
-	copy(held, fresh)
+	return true
 }
 
 // windowsAround returns separate windows that hold every cell that the blocks' halos reach.
