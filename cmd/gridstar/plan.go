@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,13 +32,14 @@ type answer struct {
 	query
 	planner.Path
 	err error
+	why planner.Explanation // zero unless it adds to err
 }
 
 func (a *answer) status() planner.Status { return planner.StatusOf(a.err) }
 
 func (a *answer) message() string {
 	if a.err != nil {
-		return a.err.Error()
+		return cmp.Or(a.why.Message, a.err.Error())
 	}
 	return a.Message
 }
@@ -80,7 +82,7 @@ func (c *planCommand) planOne(ctx context.Context, p *planner.Planner, out *repo
 	}
 	if c.PNG != "" {
 		scene := render.Plan(out.costs, planner.Request{Start: start, Goal: goal}, a.Path)
-		scene.TextMap = out.file.Text
+		scene.TextMap, scene.Why = out.file.Text, a.why
 		if err := writeFile(c.PNG, scene.WritePNG); err != nil {
 			return err
 		}
@@ -93,7 +95,7 @@ func (c *planCommand) planOne(ctx context.Context, p *planner.Planner, out *repo
 		return err
 	}
 	if a.err != nil {
-		return failure{fmt.Errorf("%s: %w", a.status(), a.err)}
+		return failure{fmt.Errorf("%s: %s", a.status(), a.message())}
 	}
 	return nil
 }
@@ -114,12 +116,16 @@ func (w *world) poseAt(cell costmap.Cell) costmap.Pose {
 	return costmap.Pose{X: centre.X, Y: centre.Y}
 }
 
-// plan answers a query within max_planning_time.
+// plan answers a query within max_planning_time, and gives a failure's explanation as long again.
 func (w *world) plan(ctx context.Context, p *planner.Planner, q query, recordExplored bool) answer {
-	ctx, cancel := w.settings.WithPlanningTime(ctx)
+	request := planner.Request{Start: q.start, Goal: q.goal, Tolerance: w.settings.DefaultTolerance, RecordExplored: recordExplored}
+	planning, cancel := w.settings.WithPlanningTime(ctx)
 	defer cancel()
-	path, err := p.Plan(ctx, planner.Request{
-		Start: q.start, Goal: q.goal, Tolerance: w.settings.DefaultTolerance, RecordExplored: recordExplored,
-	})
-	return answer{query: q, Path: path, err: err}
+	a := answer{query: q}
+	if a.Path, a.err = p.Plan(planning, request); a.err != nil {
+		explaining, cancel := w.settings.WithPlanningTime(ctx)
+		defer cancel()
+		a.why, _ = p.Explain(explaining, request, a.err)
+	}
+	return a
 }

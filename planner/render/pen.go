@@ -5,6 +5,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
 
 	"github.com/fogleman/gg"
 	"golang.org/x/image/font/gofont/gomedium"
@@ -17,7 +18,8 @@ import (
 type pen struct {
 	*gg.Context
 	view
-	weight float64 // 1 on a picture of ordinary size, more on a large one
+	weight float64            // 1 on a picture of ordinary size, more on a large one
+	taken  *[]image.Rectangle // pixels that labels keep off
 }
 
 func newPen(picture *image.RGBA, v view) (pen, error) {
@@ -29,7 +31,7 @@ func newPen(picture *image.RGBA, v view) (pen, error) {
 	if err != nil {
 		return pen{}, err
 	}
-	p := pen{gg.NewContextForRGBA(picture), v, max(1, float64(max(v.area.Dx(), v.area.Dy()))/preferredSide)}
+	p := pen{gg.NewContextForRGBA(picture), v, max(1, float64(max(v.area.Dx(), v.area.Dy()))/preferredSide), new([]image.Rectangle)}
 	p.SetFontFace(face)
 	return p, nil
 }
@@ -52,15 +54,14 @@ func (p pen) paths(paths [][]costmap.Pose) {
 			p.SetLineWidth(width + 2)
 			p.StrokePreserve()
 		}
-		p.SetColor(pathColour)
-		p.SetLineWidth(width)
-		p.Stroke()
+		p.stroke(pathColour, width)
 	}
 }
 
-func (p pen) mark(m Mark) {
+// mark draws a mark's symbol.
+func (p pen) mark(m Mark) caption {
 	if _, onMap := p.geometry.CellAt(m.Pose.Point()); !onMap {
-		return
+		return caption{}
 	}
 	colour := startColour
 	if m.Kind == Goal {
@@ -68,6 +69,7 @@ func (p pen) mark(m Mark) {
 	}
 	at := p.pixel(m.Pose.Point())
 	radius := max(7*p.weight, float64(p.zoom)/5)
+	p.reserve(at, radius)
 	p.DrawCircle(at.X, at.Y, radius+2)
 	p.fill(freeColour)
 	if !p.topDown { // a maze's cells have no heading
@@ -78,24 +80,60 @@ func (p pen) mark(m Mark) {
 		p.DrawCircle(at.X, at.Y, radius)
 	}
 	p.fill(colour)
-	if m.Label != "" {
-		p.label(m.Label, at, 2.2*radius, colour)
-	}
+	return caption{m.Label, at, 2.2 * radius, colour}
 }
 
-// label writes text on a badge that lies gap above a point, or below it at the top of the page.
-func (p pen) label(text string, at costmap.Point, gap float64, colour color.Color) {
-	const height, padding = 20, 7
-	width, _ := p.MeasureString(text)
-	width += 2 * padding
-	x, y := min(max(at.X-width/2, 0), float64(p.page.Dx())-width), at.Y-gap-height
-	if y < 0 {
-		y = at.Y + gap
+// caption is a label that waits until every symbol has its place.
+type caption struct {
+	text   string
+	at     costmap.Point
+	gap    float64
+	colour color.Color
+}
+
+// label writes text on a badge that lies gap above a point or, if that is off the page or taken, on the
+// nearest free line below or above. A badge that had to move away is tied to its point.
+func (p pen) label(c caption) {
+	text, at, gap, colour := c.text, c.at, c.gap, c.colour
+	if text == "" {
+		return
 	}
-	p.DrawRoundedRectangle(x, y, width, height, 5)
+	const height, padding, lines = 20, 7, 8
+	textWidth, _ := p.MeasureString(text)
+	width := int(textWidth) + 2*padding
+	x := min(max(int(at.X)-width/2, 0), p.page.Dx()-width)
+	var badge image.Rectangle
+	for line := range lines {
+		away := int(gap) + line/2*(height+4)
+		y := int(at.Y) + away
+		if line%2 == 0 {
+			y = int(at.Y) - away - height
+		}
+		if badge = image.Rect(x, y, x+width, y+height); badge.In(p.page) && !slices.ContainsFunc(*p.taken, badge.Overlaps) {
+			break
+		}
+	}
+	*p.taken = append(*p.taken, badge)
+	left, top := float64(badge.Min.X), float64(badge.Min.Y)
+	if middle := top + height/2; math.Abs(middle-at.Y) > gap+height {
+		p.DrawLine(at.X, at.Y+math.Copysign(gap, middle-at.Y), at.X, middle-math.Copysign(height/2, middle-at.Y))
+		p.stroke(colour, 1.5)
+	}
+	p.DrawRoundedRectangle(left, top, float64(width), height, 5)
 	p.fill(colour)
 	p.SetColor(freeColour)
-	p.DrawString(text, math.Round(x+padding), math.Round(y+14))
+	p.DrawString(text, left+padding, top+14)
+}
+
+// reserve keeps later labels off the square around a point.
+func (p pen) reserve(at costmap.Point, radius float64) {
+	*p.taken = append(*p.taken, image.Rectangle{at.Floor(), at.Floor()}.Inset(-int(radius)))
+}
+
+func (p pen) stroke(colour color.Color, width float64) {
+	p.SetColor(colour)
+	p.SetLineWidth(width)
+	p.Stroke()
 }
 
 func (p pen) fill(colour color.Color) {

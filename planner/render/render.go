@@ -20,6 +20,7 @@ type Scene struct {
 	Explored []image.Rectangle // in cells
 	Paths    [][]costmap.Pose
 	Marks    []Mark
+	Why      planner.Explanation // of a failed plan: its place and its nearest point are marked
 }
 
 // Mark is a labelled pose. One that lies off the map is left out.
@@ -62,8 +63,12 @@ func (s Scene) Image() (*image.RGBA, error) {
 		return nil, fmt.Errorf("render: %w", err)
 	}
 	pen.paths(s.Paths)
+	var captions []caption
 	for _, mark := range s.Marks {
-		pen.mark(mark)
+		captions = append(captions, pen.mark(mark))
+	}
+	for _, c := range append(captions, pen.cause(s.Why), pen.nearest(s.Why)) {
+		pen.label(c)
 	}
 	pen.legend(s)
 	return picture, nil

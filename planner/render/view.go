@@ -67,6 +67,12 @@ func (s Scene) shownCells() image.Rectangle {
 	for _, mark := range s.Marks {
 		include(mark.Pose)
 	}
+	if s.Why.HasPlace {
+		include(costmap.Pose{X: s.Why.Place.X, Y: s.Why.Place.Y})
+	}
+	if s.Why.HasNearest {
+		include(costmap.Pose{X: s.Why.Nearest.X, Y: s.Why.Nearest.Y})
+	}
 	if shown.Empty() {
 		return g.Bounds()
 	}
