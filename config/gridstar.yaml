@@ -49,6 +49,24 @@ unknown_cost: 252
 # Takes true or false.
 inflate_around_unknown: false
 
+# ---- Site rules ----
+
+# A map file whose occupied cells the whole body stays out of.
+# Takes a file's path, or "" for none.
+keepout_mask: ""
+
+# An OccupancyGrid topic that is such a mask; the node plans nothing until it has arrived.
+# Takes a topic name, or "" for none.
+keepout_topic: ""
+
+# A GeoJSON file of keep-out and extra-cost polygons in map coordinates.
+# Takes a file's path, or "" for none.
+zones: ""
+
+# How far a robot inside a keep-out may drive to leave it, in metres; 0 never leaves one.
+# Takes a number from 0 to 20.
+keepout_escape_distance: 0
+
 # ---- Search ----
 
 # The search; each finds an optimal route.
@@ -71,10 +89,6 @@ cost_travel_multiplier: 2
 # Takes auto or a whole number from 0 to 16.
 landmarks: auto
 
-# Smooth the grid route.
-# Takes true or false.
-smooth: true
-
 # How far from an unreachable goal a path may end, in metres.
 # Takes a number from 0 to 1000.
 default_tolerance: 0
@@ -82,6 +96,24 @@ default_tolerance: 0
 # Seconds after which a search gives up; 0 is no limit.
 # Takes a number from 0 to 86400.
 max_planning_time: 5
+
+# ---- The path ----
+
+# Smooth the grid route.
+# Takes true or false.
+smooth: true
+
+# Distance between smoothed poses, in metres; 0 is one cell.
+# Takes a number from 0 to 1000.
+pose_spacing: 0
+
+# End with the heading of travel instead of the goal's.
+# Takes true or false.
+use_final_approach_orientation: false
+
+# Give a robot that starts too close to an obstacle a way out.
+# Takes true or false.
+escape: true
 
 # ---- Navigation ----
 

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,6 +27,7 @@ type assignment struct {
 	raw    any
 	source string // where the user can find it
 	remove string // how the user gets rid of it
+	folder string // where a relative path starts; empty for the working directory
 }
 
 // TextMap returns the defaults for mazes and Moving AI maps: a point robot, and no padding,
@@ -46,7 +48,7 @@ func Params(namespace string, tree map[string]any) Layer {
 	for _, key := range slices.Sorted(maps.Keys(tree)) {
 		param := namespace + "/" + key
 		// The master keeps a parameter after the command line that set it has been corrected.
-		layer = append(layer, assignment{key, tree[key], "ROS parameter " + param, "remove it with: rosparam delete " + param})
+		layer = append(layer, assignment{key: key, raw: tree[key], source: "ROS parameter " + param, remove: "remove it with: rosparam delete " + param})
 	}
 	return layer
 }
@@ -59,7 +61,7 @@ func commandLine(arguments []string) (Layer, error) {
 		if !found {
 			return nil, fmt.Errorf("--set %q has no value; write --set KEY=VALUE", argument)
 		}
-		layer = append(layer, assignment{strings.TrimSpace(key), text, "--set", "leave it out"})
+		layer = append(layer, assignment{key: strings.TrimSpace(key), raw: text, source: "--set", remove: "leave it out"})
 	}
 	return layer, nil
 }
@@ -114,7 +116,7 @@ func readMapping(path string, mapping *yaml.Node) (Layer, error) {
 	}
 	var layer Layer
 	for pair := range slices.Chunk(mapping.Content, 2) {
-		a := assignment{key: pair[0].Value, source: fmt.Sprintf("%s:%d", path, pair[0].Line), remove: "remove it"}
+		a := assignment{key: pair[0].Value, source: fmt.Sprintf("%s:%d", path, pair[0].Line), remove: "remove it", folder: filepath.Dir(path)}
 		if err := pair[1].Decode(&a.raw); err != nil {
 			return nil, fmt.Errorf("%s: %q: %s; %s", a.source, a.key, yamlProblem(err), yamlForm)
 		}

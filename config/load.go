@@ -93,6 +93,9 @@ func (c *Config) apply(layer Layer) error {
 		if v := settings[at].value; !v.set(a.raw) {
 			return fmt.Errorf("%s: %s %w", a.source, a.key, refusal(v, a.raw))
 		}
+		if path, ok := settings[at].value.(filePath); ok {
+			path.startFrom(a.folder)
+		}
 		c.sources[a.key] = a.source
 	}
 	return nil

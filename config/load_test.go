@@ -41,8 +41,9 @@ func TestEachKeyReachesItsField(t *testing.T) {
 		},
 		Planner: planner.Options{
 			Algorithm: "classic", Connectivity: 4, Heuristic: "manhattan", CostTravelMultiplier: 4, AllowUnknown: true,
-			UnknownCost: 17, Landmarks: 5,
+			UnknownCost: 17, Landmarks: 5, PoseSpacing: 0.15, UseFinalApproachOrientation: true, KeepoutEscapeDistance: 0.7,
 		},
+		KeepoutMask: "/site/mask.yaml", Zones: "/site/no go.geojson", KeepoutTopic: "map_keepout",
 		DefaultTolerance: 0.4, MaxPlanningTime: 6, PlannerFrequency: 7, ReplanMargin: 0.2, XYGoalTolerance: 0.25,
 		YawGoalTolerance: 0.35, RobotBaseFrame: "robot1/base", PoseTopic: "~odom", TransformTolerance: 0.45, PoseTimeout: 8,
 	}
@@ -52,7 +53,9 @@ func TestEachKeyReachesItsField(t *testing.T) {
 		"algorithm=classic", "connectivity=4", "heuristic=manhattan", "cost_travel_multiplier=4", "allow_unknown=true",
 		"unknown_cost=17", "landmarks=5", "smooth=false", "default_tolerance=0.4", "max_planning_time=6", "planner_frequency=7",
 		"replan_margin=0.2", "xy_goal_tolerance=0.25", "yaw_goal_tolerance=0.35", "robot_base_frame=robot1/base",
-		"pose_topic=~odom", "transform_tolerance=0.45", "pose_timeout=8",
+		"pose_topic=~odom", "transform_tolerance=0.45", "pose_timeout=8", "pose_spacing=0.15", "escape=false",
+		"use_final_approach_orientation=true", "keepout_escape_distance=0.7", "keepout_mask=/site/mask.yaml",
+		"zones=/site/no go.geojson", "keepout_topic=map_keepout",
 	}
 	got := load(t, Layers{Sets: sets})
 	if diff := cmp.Diff(want, got.Settings); diff != "" {

@@ -37,15 +37,26 @@ func schema(s *Settings) []section {
 			{"unknown_cost", between(&p.UnknownCost, 0, int(costmap.MaxGraded)), "The cost of an unknown cell under allow_unknown."},
 			{"inflate_around_unknown", boolean{&c.InflateAroundUnknown}, "Inflate unknown cells and the map's edge like walls."},
 		}},
+		{"Site rules", []setting{
+			{"keepout_mask", filePath{&s.KeepoutMask}, "A map file whose occupied cells the whole body stays out of."},
+			{"keepout_topic", topicName(&s.KeepoutTopic), "An OccupancyGrid topic that is such a mask; the node plans nothing until it has arrived."},
+			{"zones", filePath{&s.Zones}, "A GeoJSON file of keep-out and extra-cost polygons in map coordinates."},
+			{"keepout_escape_distance", between(&p.KeepoutEscapeDistance, 0, planner.MaxKeepoutEscapeDistance), "How far a robot inside a keep-out may drive to leave it, in metres; 0 never leaves one."},
+		}},
 		{"Search", []setting{
 			{"algorithm", oneOf(&p.Algorithm, planner.Algorithms()...), "The search; each finds an optimal route."},
 			{"connectivity", oneOf(&p.Connectivity, 4, 8), "Neighbours of a cell."},
 			{"heuristic", oneOf(&p.Heuristic, planner.Heuristics()...), "The estimate that guides the search; manhattan needs connectivity 4."},
 			{"cost_travel_multiplier", between(&p.CostTravelMultiplier, 0, planner.MaxMultiplier), "Weight of cell costs against distance; 0 gives the shortest route."},
 			{"landmarks", between(&p.Landmarks, 0, planner.MaxLandmarks).orAuto(planner.AutoLandmarks), "Number of distance tables that speed up repeated searches; 0 turns them off."},
-			{"smooth", boolean{&p.Smooth}, "Smooth the grid route."},
 			{"default_tolerance", between(&s.DefaultTolerance, 0, 1000), "How far from an unreachable goal a path may end, in metres."},
 			{"max_planning_time", between(&s.MaxPlanningTime, 0, day), "Seconds after which a search gives up; 0 is no limit."},
+		}},
+		{"The path", []setting{
+			{"smooth", boolean{&p.Smooth}, "Smooth the grid route."},
+			{"pose_spacing", between(&p.PoseSpacing, 0, planner.MaxPoseSpacing), "Distance between smoothed poses, in metres; 0 is one cell."},
+			{"use_final_approach_orientation", boolean{&p.UseFinalApproachOrientation}, "End with the heading of travel instead of the goal's."},
+			{"escape", boolean{&p.Escape}, "Give a robot that starts too close to an obstacle a way out."},
 		}},
 		{"Navigation", []setting{
 			{"planner_frequency", between(&s.PlannerFrequency, 0, 1000), "Replans a second while a goal is active; 0 replans only when the path is blocked."},

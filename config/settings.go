@@ -20,6 +20,10 @@ type Settings struct {
 	Costmap costmap.Options
 	Planner planner.Options
 
+	KeepoutMask  string // a map file, which LoadSite reads; empty for none
+	Zones        string // a GeoJSON file, likewise
+	KeepoutTopic string // empty for none
+
 	DefaultTolerance float64
 	ReplanMargin     float64
 	PlannerFrequency float64

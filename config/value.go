@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -152,6 +153,28 @@ func (n name) set(raw any) bool {
 
 func (n name) accepts() string { return n.phrase }
 func (n name) String() string  { return strconv.Quote(*n.field) }
+
+// filePath is the name of a file that is read later.
+type filePath struct{ field *string }
+
+func (f filePath) set(raw any) bool {
+	text, isText := raw.(string)
+	if !isText && raw != nil {
+		return false
+	}
+	*f.field = strings.TrimSpace(text)
+	return true
+}
+
+// startFrom makes a relative path start from a folder.
+func (f filePath) startFrom(folder string) {
+	if *f.field != "" && folder != "" && !filepath.IsAbs(*f.field) {
+		*f.field = filepath.Join(folder, *f.field)
+	}
+}
+
+func (filePath) accepts() string  { return `a file's path, or "" for none` }
+func (f filePath) String() string { return strconv.Quote(*f.field) }
 
 type polygon struct{ field *[]costmap.Point }
 

@@ -53,6 +53,11 @@ func (f mapFlags) load() (*world, error) {
 	if err != nil {
 		return nil, err
 	}
+	warnings, err := loaded.LoadSite()
+	if err != nil {
+		return nil, err
+	}
+	warn(warnings)
 	began := time.Now()
 	costs, err := costmap.New(file.Grid, loaded.Costmap)
 	if err != nil {

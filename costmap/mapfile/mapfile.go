@@ -1,5 +1,5 @@
 // Package mapfile reads occupancy grids from map_server YAML files with their images,
-// Moving AI maps and text mazes.
+// Moving AI maps and text mazes, and zones from GeoJSON.
 package mapfile
 
 import (
@@ -34,8 +34,10 @@ type Map struct {
 
 // Load reads the map at path. The content tells the format. An error is one line that names the file.
 func Load(path string) (*Map, error) {
-	return source(func(name string) (fs.File, error) { return os.Open(name) }).load(path)
+	return source(openFile).load(path)
 }
+
+func openFile(name string) (fs.File, error) { return os.Open(name) }
 
 // LoadFS is Load for a map in fsys.
 func LoadFS(fsys fs.FS, name string) (*Map, error) {
@@ -55,14 +57,20 @@ func (s source) load(name string) (*Map, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	for i, warning := range m.Warnings {
-		m.Warnings[i] = name + ": " + warning
-	}
+	m.Warnings = inFile(name, m.Warnings)
 	return m, nil
 }
 
+// inFile puts a file's name before each warning.
+func inFile(name string, warnings []string) []string {
+	for i, warning := range warnings {
+		warnings[i] = name + ": " + warning
+	}
+	return warnings
+}
+
 func (s source) decode(name string) (*Map, error) {
-	data, err := s.read(name)
+	data, err := s.readMap(name)
 	if err != nil {
 		return nil, err
 	}
@@ -86,8 +94,12 @@ func (s source) decode(name string) (*Map, error) {
 // head returns as much of a file as tells its format.
 func head(data []byte) []byte { return data[:min(len(data), 4096)] }
 
-// read returns a whole file. Its errors leave the name to the caller.
-func (s source) read(name string) (data []byte, err error) {
+func (s source) readMap(name string) ([]byte, error) {
+	return s.read(name, maxFileBytes, "crop the map or save its image as PNG")
+}
+
+// read returns a whole file of at most limit bytes. Its errors leave the name to the caller.
+func (s source) read(name string, limit int64, fix string) (data []byte, err error) {
 	defer func() {
 		if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 			err = pathError.Err
@@ -102,13 +114,13 @@ func (s source) read(name string) (data []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if info.Size() <= maxFileBytes {
+	if info.Size() <= limit {
 		buffer := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-		if n, err := buffer.ReadFrom(io.LimitReader(file, maxFileBytes+1)); n <= maxFileBytes {
+		if n, err := buffer.ReadFrom(io.LimitReader(file, limit+1)); n <= limit {
 			return buffer.Bytes(), err
 		}
 	}
-	return nil, fmt.Errorf("the file is over the limit of %d MiB; crop the map or save its image as PNG", maxFileBytes>>20)
+	return nil, fmt.Errorf("the file is over the limit of %d MiB; %s", limit>>20, fix)
 }
 
 // checkSize refuses a grid past costmap's limits before anything is allocated for it.

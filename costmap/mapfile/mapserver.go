@@ -60,7 +60,7 @@ func (s source) readImage(name, dir string) ([]byte, error) {
 	if !filepath.IsAbs(name) {
 		path = filepath.Join(dir, name)
 	}
-	data, err := s.read(path)
+	data, err := s.readMap(path)
 	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrInvalid) && !errors.Is(err, fs.ErrPermission) {
 		return data, err
 	}
