@@ -37,6 +37,7 @@ type Explanation struct {
 	Width, Needed float64
 
 	// Nearest is the point closest to the goal that the start is joined to or, for a blocked start, the reverse.
+	// If both are blocked it is a passable point near the start.
 	Nearest    costmap.Point
 	HasNearest bool
 }
@@ -58,6 +59,8 @@ func (p *Planner) Explain(ctx context.Context, request Request, failure error) (
 		}
 		if goalOpen {
 			e.addNearest(goal, request.Start.Point(), "point with a route to the goal")
+		} else if open, ok := ground.OpenNear(p.frame.ToGrid(request.Start.Point()).Floor()); ok {
+			e.addNearest(open, request.Start.Point(), "point where the robot fits")
 		}
 	case err != nil || !goalOnMap:
 		return Explanation{}, false
@@ -114,6 +117,9 @@ func (e *explainer) barrier(ctx context.Context, survey *explain.Survey) {
 	case hasUnknown:
 		e.blame(CauseUnknown, unknownAt)
 		e.Message = fmt.Sprintf("unknown space at %v is in the way, and allow_unknown is off", e.Place)
+		if e.costs.Options().InflateAroundUnknown {
+			e.Message += " and inflate_around_unknown on"
+		}
 	case hasGap:
 		e.blame(CauseGap, gap.At)
 		e.Gap = [2]costmap.Point{e.geometry.Centre(gap.Sides[0]), e.geometry.Centre(gap.Sides[1])}

@@ -15,6 +15,7 @@ var (
 	dearColour      = color.RGBA{0xfb, 0xc0, 0x6b, 0xff}
 	inscribedColour = color.RGBA{0xee, 0x93, 0x72, 0xff}
 	lethalColour    = color.RGBA{0x25, 0x2b, 0x3a, 0xff}
+	keepOutColour   = color.RGBA{0x9f, 0x2d, 0x3f, 0xff}
 	unknownColour   = color.RGBA{0xc3, 0xc9, 0xd2, 0xff}
 	exploredTint    = color.RGBA{0x4f, 0xb8, 0xe8, 0xff}
 	pathColour      = color.RGBA{0x1d, 0x4e, 0xd8, 0xff}
@@ -70,8 +71,12 @@ func (v view) paintCells(picture *image.RGBA, costs *costmap.Costmap, explored [
 		line := picture.Pix[picture.PixOffset(v.area.Min.X, top):][:4*v.area.Dx()]
 		at := 0
 		for x, cost := range highest {
+			colour := palettes[tinted[y*v.blocks.X+x]][cost]
+			if cost == costmap.Lethal && !v.holdsWall(costs, image.Pt(x, y)) {
+				colour = [4]uint8{keepOutColour.R, keepOutColour.G, keepOutColour.B, keepOutColour.A}
+			}
 			for range v.zoom {
-				*(*[4]uint8)(line[at:]) = palettes[tinted[y*v.blocks.X+x]][cost]
+				*(*[4]uint8)(line[at:]) = colour
 				at += 4
 			}
 		}
@@ -79,6 +84,19 @@ func (v view) paintCells(picture *image.RGBA, costs *costmap.Costmap, explored [
 			copy(picture.Pix[picture.PixOffset(v.area.Min.X, top+i):], line)
 		}
 	}
+}
+
+// holdsWall reports whether a block has a lethal cell that is not a keep-out.
+func (v view) holdsWall(costs *costmap.Costmap, block image.Point) bool {
+	first := v.cells.Min.Add(block.Mul(v.shrink))
+	for y := first.Y; y < min(first.Y+v.shrink, v.cells.Max.Y); y++ {
+		for x := first.X; x < min(first.X+v.shrink, v.cells.Max.X); x++ {
+			if _, keptOut := costs.KeepOutAt(image.Pt(x, y)); !keptOut && costs.Row(y)[x] == costmap.Lethal {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // highestCosts finds the highest known cost in each block of row y.

@@ -13,7 +13,7 @@ const (
 	largestCell   = 72
 	margin        = 16
 	legendHeight  = 32
-	legendWidth   = 720
+	legendWidth   = 820
 )
 
 // view places cells on the page. The map is drawn in blocks of shrink cells a side, each zoom pixels a side;

@@ -56,6 +56,13 @@ func (g *Ground) Obstacle(to costmap.Cell) (obstacle costmap.Cell, distance floa
 	return obstacle, distance, distance <= g.radius
 }
 
+// OpenNear returns the nearest passable cell in the neighbourhood of one.
+func (g *Ground) OpenNear(to costmap.Cell) (costmap.Cell, bool) {
+	const neighbourhood = 100
+	cell, distance := nearest(to, g.radius+neighbourhood, func(c costmap.Cell) bool { return c.In(g.bounds) && g.model.Open(c) })
+	return cell, !math.IsInf(distance, 1)
+}
+
 func (g *Ground) inflates(c costmap.Cell) bool {
 	return c.In(g.bounds) && g.model.At(c) == costmap.Lethal || g.options.InflateAroundUnknown && g.uncharted(c)
 }
@@ -96,7 +103,13 @@ func (g *Ground) openWithoutKeepOuts(c costmap.Cell) bool {
 	return true
 }
 
-func (g *Ground) isUnknown(c costmap.Cell) bool { return g.model.At(c) == costmap.Unknown }
+// openWithUnknown reports whether a blocked cell could be entered if unknown space were allowed and did not inflate.
+func (g *Ground) openWithUnknown(c costmap.Cell) bool {
+	if !g.options.InflateAroundUnknown {
+		return g.model.At(c) == costmap.Unknown
+	}
+	return (g.uncharted(c) || !g.barred(c)) && g.costs.Clearance(costmap.Middle(c), costmap.Middle(c), g.radius+1) > g.radius
+}
 
 func (g *Ground) isKeepOut(c costmap.Cell) bool {
 	if !c.In(g.bounds) || g.model.At(c) != costmap.Lethal {

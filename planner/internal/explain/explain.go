@@ -47,12 +47,12 @@ func (s *Survey) Gap(ctx context.Context) (Gap, bool) {
 	if err != nil {
 		return Gap{}, false
 	}
-	gap := Gap{Clearance: math.Inf(1)}
+	gap, pinched := Gap{Clearance: math.Inf(1)}, false
 	for _, cell := range cells {
-		if clearance := s.clearance(cell); clearance > gap.Clearance {
-			continue
-		} else if sides, pinched := s.sidesOf(cell, clearance); pinched || clearance < gap.Clearance {
-			gap = Gap{cell, clearance, sides}
+		// Among equals, the first that has an obstacle on both sides: the others only run along a wall.
+		if clearance := s.clearance(cell); clearance < gap.Clearance || clearance == gap.Clearance && !pinched {
+			gap.At, gap.Clearance = cell, clearance
+			gap.Sides, pinched = s.sidesOf(cell, clearance)
 		}
 	}
 	return gap, true
@@ -123,7 +123,7 @@ func (s *Survey) keepOutsAlong(cells []costmap.Cell) (names []string, first cost
 
 // ShortUnknown returns where a route enters unknown space, if one needs no more than so many cells of it.
 func (s *Survey) ShortUnknown(ctx context.Context, cells int) (at costmap.Cell, ok bool) {
-	way := thinnest(s.isUnknown)
+	way := thinnest(s.openWithUnknown)
 	way.maxRank = uint64(cells)
 	crossing, err := s.cross(ctx, way)
 	if err != nil {
@@ -134,7 +134,11 @@ func (s *Survey) ShortUnknown(ctx context.Context, cells int) (at costmap.Cell, 
 
 // Unknown returns where a route enters unknown space, if nothing else blocks it.
 func (s *Survey) Unknown(ctx context.Context) (at costmap.Cell, ok bool) {
-	crossing, err := s.cross(ctx, thinnest(s.isUnknown))
+	way := thinnest(s.openWithUnknown)
+	if s.options.InflateAroundUnknown {
+		way.maxCells = math.MaxInt // the costs do not show which cells would open, so only a flood can tell
+	}
+	crossing, err := s.cross(ctx, way)
 	if err == nil {
 		return crossing[0], true
 	}
@@ -148,7 +152,7 @@ func (s *Survey) Unknown(ctx context.Context) (at costmap.Cell, ok bool) {
 	}
 	least := math.Inf(1)
 	for cell := range s.rims.Around(s.start) {
-		if distance := costmap.Middle(cell).Distance(costmap.Middle(s.ends[1])); distance < least && s.isUnknown(cell) {
+		if distance := costmap.Middle(cell).Distance(costmap.Middle(s.ends[1])); distance < least && s.openWithUnknown(cell) {
 			at, least = cell, distance
 		}
 	}
