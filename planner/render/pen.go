@@ -92,7 +92,7 @@ type caption struct {
 }
 
 // label writes text on a badge that lies gap above a point or, if that is off the page or taken, on the
-// nearest free line below or above. A badge that had to move away is tied to its point.
+// nearest free line below or above.
 func (p pen) label(c caption) {
 	text, at, gap, colour := c.text, c.at, c.gap, c.colour
 	if text == "" {
@@ -115,10 +115,6 @@ func (p pen) label(c caption) {
 	}
 	*p.taken = append(*p.taken, badge)
 	left, top := float64(badge.Min.X), float64(badge.Min.Y)
-	if middle := top + height/2; math.Abs(middle-at.Y) > gap+height {
-		p.DrawLine(at.X, at.Y+math.Copysign(gap, middle-at.Y), at.X, middle-math.Copysign(height/2, middle-at.Y))
-		p.stroke(colour, 1.5)
-	}
 	p.DrawRoundedRectangle(left, top, float64(width), height, 5)
 	p.fill(colour)
 	p.SetColor(freeColour)
