@@ -16,6 +16,6 @@ func ExampleNew() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(costs.Row(0))
+	fmt.Printf("%d\n", costs.Row(0))
 	// Output: [254 253 253 186 68 25 9 255]
 }

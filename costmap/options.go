@@ -6,7 +6,7 @@ import (
 	"math"
 )
 
-// HalfCell, as FootprintPadding, pads by half the map's resolution: a wall cell's own width.
+// HalfCell is the FootprintPadding that pads by half the map's resolution: a wall cell's own width.
 const HalfCell = -1.0
 
 // MaxReach is the limit on how far inflation reaches, in cells.

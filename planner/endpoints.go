@@ -1,33 +1,22 @@
 package planner
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"slices"
 
 	"gridstar/costmap"
+	"gridstar/planner/internal/escape"
 )
 
-// end is the start or the goal of a request.
-type end struct {
-	name             string
-	outside, blocked error
-}
-
-var (
-	startEnd = end{"start", ErrStartOutside, ErrStartBlocked}
-	goalEnd  = end{"goal", ErrGoalOutside, ErrGoalBlocked}
-)
-
-// locate returns the passable cell that holds a pose.
-func (p *Planner) locate(e end, pose costmap.Pose) (costmap.Cell, error) {
+// locate returns the cell that holds the start or the goal.
+func (p *Planner) locate(name string, pose costmap.Pose, outside error) (costmap.Cell, error) {
 	geometry := p.costs.Geometry()
 	cell, ok := geometry.CellAt(pose.Point())
 	if !ok || !pose.Finite() {
-		frame := geometry.Frame()
-		return cell, fail(e.outside, "the %s %v is off the map, which runs from %v to %v", e.name, pose.Point(),
-			frame.ToWorld(costmap.Point{}), frame.ToWorld(costmap.Point{X: float64(geometry.Width), Y: float64(geometry.Height)}))
-	}
-	if !p.model.Open(cell) {
-		return cell, fail(e.blocked, "the %s %v is %s", e.name, pose.Point(), p.describe(cell))
+		return cell, fail(outside, "the %s %v is off the map, which runs from %v to %v", name, pose.Point(),
+			p.frame.ToWorld(costmap.Point{}), p.frame.ToWorld(costmap.Point{X: float64(geometry.Width), Y: float64(geometry.Height)}))
 	}
 	return cell, nil
 }
@@ -40,5 +29,73 @@ func (p *Planner) describe(cell costmap.Cell) string {
 	case costmap.Inscribed:
 		return fmt.Sprintf("too close to an obstacle: the robot needs %.2f m", p.costs.Radius())
 	}
+	if name, ok := p.costs.KeepOutAt(cell); ok {
+		return "inside " + name
+	}
+	if !cell.In(p.costs.Geometry().Bounds()) {
+		return "off the map"
+	}
 	return "inside an obstacle"
 }
+
+// escapeLimit is the length in metres that a way out of the too-close band may have, if the robot is no wider.
+const escapeLimit = 1.0
+
+// departure returns the passable cell that a search starts from, and sets p.wayOut to the way
+// there from a start that is not passable.
+func (p *Planner) departure(request Request) (costmap.Cell, error) {
+	p.wayOut = nil
+	cell, err := p.locate("start", request.Start, ErrStartOutside)
+	if err != nil || p.model.Open(cell) {
+		return cell, err
+	}
+	e := escape.Escape{Costs: p.costs, Model: p.model, Start: p.frame.ToGrid(request.Start.Point())}
+	_, e.InKeepOut = p.costs.KeepOutAt(cell)
+	switch {
+	case e.InKeepOut && p.options.KeepoutEscapeDistance > 0:
+		e.Limit = p.inCells(p.options.KeepoutEscapeDistance+p.costs.Radius()) + 1
+	case p.costs.At(cell) == costmap.Inscribed && p.options.Escape:
+		e.Limit = p.inCells(max(escapeLimit, 2*p.costs.Radius())) + 1
+	}
+	ways := e.Ways()
+	if len(ways) == 0 {
+		return cell, fail(ErrStartBlocked, "the start %v is %s", request.Start.Point(), p.describe(cell))
+	}
+	p.wayOut = e.Straighten(p.wayToward(request.Goal, ways), p.spacing())
+	return p.wayOut[len(p.wayOut)-1].Floor(), nil
+}
+
+// wayToward picks the first way out that leads nearest to the goal.
+func (p *Planner) wayToward(goal costmap.Pose, ways [][]costmap.Point) []costmap.Point {
+	if _, ok := p.costs.Geometry().CellAt(goal.Point()); !ok {
+		return ways[0]
+	}
+	regions, target := p.currentRegions(), p.frame.ToGrid(goal.Point())
+	miss := func(way []costmap.Point) float64 {
+		nearest, _ := regions.Nearest(regions.At(way[len(way)-1].Floor()), target, math.Inf(1))
+		return costmap.Middle(nearest).Distance(target)
+	}
+	return slices.MinFunc(ways, func(a, b []costmap.Point) int {
+		if regions.At(a[len(a)-1].Floor()) == regions.At(b[len(b)-1].Floor()) {
+			return 0
+		}
+		return cmp.Compare(miss(a), miss(b))
+	})
+}
+
+// relocate moves a query's goal to the nearest cell that can be reached, if one is within the tolerance.
+func (p *Planner) relocate(request Request) bool {
+	if !(request.Tolerance > 0) {
+		return false
+	}
+	regions, q := p.currentRegions(), &p.query
+	nearest, found := regions.Nearest(regions.At(q.Start), p.frame.ToGrid(request.Goal.Point()), p.inCells(request.Tolerance))
+	if found {
+		q.Goal = nearest
+	}
+	return found
+}
+
+func (p *Planner) inCells(metres float64) float64 { return metres / p.costs.Geometry().Resolution }
+
+func (p *Planner) inMetres(cells float64) float64 { return cells * p.costs.Geometry().Resolution }

@@ -41,13 +41,16 @@ func Heuristics() []Heuristic {
 	return []Heuristic{HeuristicAuto, HeuristicManhattan, HeuristicOctile, HeuristicChebyshev, HeuristicEuclidean, HeuristicNone}
 }
 
-// AutoLandmarks, as Options.Landmarks, chooses the number by the map.
+// AutoLandmarks is the Options.Landmarks that chooses the number by the map.
 const AutoLandmarks = -1
 
 // Limits on the options.
 const (
-	MaxLandmarks  = 16
-	MaxMultiplier = 1e6
+	MaxLandmarks             = 16
+	MaxMultiplier            = 1e6
+	MinPoseSpacing           = 0.001
+	MaxPoseSpacing           = 1000.0
+	MaxKeepoutEscapeDistance = 20.0
 )
 
 // Options say how to plan.
@@ -61,7 +64,13 @@ type Options struct {
 	AllowUnknown         bool
 	UnknownCost          int // 0 to 252: what an unknown cell counts as, if allowed
 	Landmarks            int // how many Prepare builds, or AutoLandmarks
-	Smooth               bool
+
+	Smooth                      bool
+	PoseSpacing                 float64 // metres between smoothed poses; 0 is one cell
+	UseFinalApproachOrientation bool    // the last pose keeps the heading of travel, not the goal's
+
+	Escape                bool    // a start too close to an obstacle gets a way out
+	KeepoutEscapeDistance float64 // metres that a robot inside a keep-out may drive to leave it
 }
 
 // DefaultOptions returns the options of a planner that nobody has configured.
@@ -74,6 +83,7 @@ func DefaultOptions() Options {
 		UnknownCost:          int(costmap.MaxGraded),
 		Landmarks:            AutoLandmarks,
 		Smooth:               true,
+		Escape:               true,
 	}
 }
 
@@ -94,6 +104,10 @@ func (o Options) Validate() error {
 		return fmt.Errorf("unknown_cost is %d; give 0 to %d", o.UnknownCost, costmap.MaxGraded)
 	case o.Landmarks < AutoLandmarks || o.Landmarks > MaxLandmarks:
 		return fmt.Errorf("landmarks is %d; give auto, or 0 to %d", o.Landmarks, MaxLandmarks)
+	case !(o.PoseSpacing == 0 || o.PoseSpacing >= MinPoseSpacing && o.PoseSpacing <= MaxPoseSpacing):
+		return fmt.Errorf("pose_spacing is %v; give %v to %v metres, or 0 for one cell", o.PoseSpacing, MinPoseSpacing, MaxPoseSpacing)
+	case !(o.KeepoutEscapeDistance >= 0 && o.KeepoutEscapeDistance <= MaxKeepoutEscapeDistance):
+		return fmt.Errorf("keepout_escape_distance is %v; give 0 to %v metres", o.KeepoutEscapeDistance, MaxKeepoutEscapeDistance)
 	}
 	return nil
 }

@@ -5,13 +5,14 @@ import (
 	"context"
 	"errors"
 	"image"
-	"math"
 	"slices"
 	"time"
 
 	"gridstar/costmap"
+	"gridstar/planner/internal/body"
 	"gridstar/planner/internal/safety"
 	"gridstar/planner/internal/search"
+	"gridstar/planner/internal/smooth"
 )
 
 // Request asks for a path. Poses are in the map's frame.
@@ -22,19 +23,24 @@ type Request struct {
 	RecordExplored bool
 }
 
-// Path is a plan. After a failure only the times, Work and Explored are set.
+// Path is a plan. Lengths are in metres. After a failure only the times, Work and Explored are set.
 type Path struct {
 	Poses        []costmap.Pose // from the exact start to the goal, in the map's frame
-	Cells        []costmap.Cell // the grid route, before smoothing
-	Cost         float64        // of Cells, in metres
-	Length       float64        // of Poses, in metres
+	Cells        []costmap.Cell // the grid route, before smoothing and after any escape; none if Kept
+	Cost         float64        // of Cells or, if there are none, of Poses
+	Length       float64        // of Poses
 	MinClearance float64        // from Poses to the nearest lethal cell's centre, capped at the reach of inflation
+	EscapeLength float64        // of the way out from a start that is too close to an obstacle, or in a keep-out
+	GoalOffset   float64        // from the goal to the last pose, when the tolerance was used
+	Kept         bool           // Replan kept the earlier path
 	Message      string         // for a person
 
 	SearchTime time.Duration // from the request to Cells
 	TotalTime  time.Duration // from the request to the checked Poses
 	Work       int           // cells expanded
 	Explored   []image.Rectangle
+
+	basis basis
 }
 
 // Planner plans on one costmap and follows its updates, which must not overlap a call.
@@ -42,12 +48,21 @@ type Path struct {
 type Planner struct {
 	costs   *costmap.Costmap
 	options Options
-	version uint64 // of the costmap, when it was last looked at
-	model   *search.Model
-	engines engines
 	checker safety.Checker
-	query   search.Query
-	points  []costmap.Point
+	version uint64 // of the costmap, when it was last looked at
+
+	// These last as long as the costmap's geometry.
+	frame    costmap.Frame
+	model    *search.Model
+	tables   tables
+	engines  engines
+	smoother *smooth.Smoother
+	body     *body.Body // nil for a disc
+
+	// These belong to one plan. Points are in cell units.
+	query                  search.Query
+	wayOut                 []costmap.Point
+	route, shaped, checked []costmap.Point
 }
 
 // New returns a planner that is ready to plan.
@@ -65,19 +80,22 @@ func newPlanner(costs *costmap.Costmap, options Options) *Planner {
 }
 
 // Fork returns a planner with the same costmap, options and tables, for another goroutine.
-func (p *Planner) Fork() *Planner { return newPlanner(p.costs, p.options) }
-
-// Prepare builds the optional tables that make later plans faster.
-func (p *Planner) Prepare(ctx context.Context) error {
+func (p *Planner) Fork() *Planner {
 	p.catchUp()
-	return ctx.Err()
+	fork := newPlanner(p.costs, p.options)
+	fork.tables = p.tables
+	return fork
 }
 
 // catchUp follows the costmap's updates.
 func (p *Planner) catchUp() {
 	if p.costs.ChangesSince(p.version).Reshaped {
+		p.frame = p.costs.Geometry().Frame()
 		p.model = search.NewModel(p.costs, p.options.rules())
+		p.tables = tables{}
 		p.engines = newEngines(p.model, p.options)
+		p.smoother = smooth.New(p.model, p.checker)
+		p.body = body.New(p.costs)
 	}
 	p.version = p.costs.Version()
 }
@@ -88,80 +106,45 @@ func (p *Planner) Plan(ctx context.Context, request Request) (Path, error) {
 	p.catchUp()
 	q := &p.query
 	q.Reset()
-	err := p.route(ctx, request)
-	path := Path{SearchTime: time.Since(began), Work: q.Work, Explored: slices.Clone(q.Explored)}
+	q.MaxWork, q.RecordExplored = request.MaxWork, request.RecordExplored
+	err := p.findRoute(ctx, request)
+	searchTime := time.Since(began)
+	var path Path
 	if err == nil {
-		err = p.finish(request, &path)
+		path, err = p.finish(request)
 	}
-	path.TotalTime = time.Since(began)
+	path.Work, path.Explored = q.Work, slices.Clone(q.Explored)
+	path.SearchTime, path.TotalTime = searchTime, time.Since(began)
 	return path, err
 }
 
-func (p *Planner) route(ctx context.Context, request Request) (err error) {
+// findRoute fills in p.query.
+func (p *Planner) findRoute(ctx context.Context, request Request) (err error) {
 	q := &p.query
-	q.MaxWork, q.RecordExplored = request.MaxWork, request.RecordExplored
-	if q.Start, err = p.locate(startEnd, request.Start); err != nil {
+	if q.Start, err = p.departure(request); err != nil {
 		return err
 	}
-	if q.Goal, err = p.locate(goalEnd, request.Goal); err != nil {
+	if q.Goal, err = p.locate("goal", request.Goal, ErrGoalOutside); err != nil {
 		return err
 	}
-	switch err := p.engines.search(ctx, q); {
+	if !p.model.Open(q.Goal) && !p.relocate(request) {
+		return fail(ErrGoalBlocked, "the goal %v is %s", request.Goal.Point(), p.describe(q.Goal))
+	}
+	if err = p.search(ctx); errors.Is(err, search.ErrUnreachable) && p.relocate(request) {
+		err = p.search(ctx)
+	}
+	switch {
 	case errors.Is(err, search.ErrUnreachable):
 		return fail(ErrNoPath, "no route that the robot fits through leads to %v", request.Goal.Point())
 	case errors.Is(err, search.ErrOutOfWork), errors.Is(err, context.DeadlineExceeded):
 		return fail(ErrTimeout, "the search ran out of time; raise max_planning_time")
-	default:
-		return err
 	}
+	return err
 }
 
-func (p *Planner) finish(request Request, path *Path) error {
-	geometry, route := p.costs.Geometry(), p.query.Route
-	frame := geometry.Frame()
-	points := append(p.points[:0], frame.ToGrid(request.Start.Point()))
-	for i := 1; i < len(route)-1; i++ {
-		points = append(points, costmap.Middle(route[i]))
+func (p *Planner) search(ctx context.Context) error {
+	if p.knownApart(p.query.Start, p.query.Goal) {
+		return search.ErrUnreachable
 	}
-	if goal := frame.ToGrid(request.Goal.Point()); goal != points[0] {
-		points = append(points, goal)
-	}
-	p.points = points
-	report := p.checker.Inspect(points)
-	if report.Blocked {
-		return p.blockedAt(report.At)
-	}
-	path.Poses = make([]costmap.Pose, len(points))
-	for i, point := range points[:len(points)-1] {
-		at, step := frame.ToWorld(point), points[i+1].Sub(point)
-		path.Poses[i] = costmap.Pose{X: at.X, Y: at.Y, Yaw: math.Remainder(math.Atan2(step.Y, step.X)+geometry.Origin.Yaw, 2*math.Pi)}
-		path.Length += point.Distance(points[i+1]) * geometry.Resolution
-	}
-	path.Poses[0].X, path.Poses[0].Y = request.Start.X, request.Start.Y
-	path.Poses[len(points)-1] = request.Goal
-	path.Cells = slices.Clone(route)
-	path.Cost = p.model.RouteCost(route) * geometry.Resolution
-	path.MinClearance = report.Clearance * geometry.Resolution
-	path.Message = "found a path"
-	return nil
-}
-
-// Check returns nil if a path is safe on the costmap as it is now, or else ErrNoPath with the place.
-func (p *Planner) Check(poses []costmap.Pose) error {
-	if len(poses) == 0 {
-		return nil
-	}
-	frame := p.costs.Geometry().Frame()
-	p.points = p.points[:0]
-	for _, pose := range poses {
-		p.points = append(p.points, frame.ToGrid(pose.Point()))
-	}
-	if report := p.checker.Inspect(p.points); report.Blocked {
-		return p.blockedAt(report.At)
-	}
-	return nil
-}
-
-func (p *Planner) blockedAt(cell costmap.Cell) error {
-	return fail(ErrNoPath, "the path at %v is %s", p.costs.Geometry().Centre(cell), p.describe(cell))
+	return p.engines.search(ctx, &p.query)
 }

@@ -25,10 +25,16 @@ type Trace struct {
 // cornerWidth is how near to a cell's corner, as a share of a line's length, counts as through it.
 const cornerWidth = 1e-9
 
-// Walk visits every cell that the segment ab touches (Amanatides and Woo, 1987), and stops at the first
-// blocked one. A line through a corner touches all four cells around it. Off the map is blocked.
+// Walk traces the segment ab as far as its first blocked cell.
 func (c Checker) Walk(a, b costmap.Point) Trace {
-	bounds, raster := c.Costs.Geometry().Bounds(), c.Costs.Raster()
+	return Walk(c.Costs, a, b, func(_ costmap.Cell, cost uint8) bool { return c.Rules.Passable(cost) })
+}
+
+// Walk visits every cell that the segment ab touches (Amanatides and Woo, 1987), and stops at the first
+// that is too dear to be graded and is not allowed. A line through a corner touches all four cells
+// around it. Off the map is blocked.
+func Walk(costs *costmap.Costmap, a, b costmap.Point, allowed func(costmap.Cell, uint8) bool) Trace {
+	bounds, raster := costs.Geometry().Bounds(), costs.Raster()
 	cell, end := a.Floor(), b.Floor()
 	for _, c := range [2]costmap.Cell{cell, end} {
 		if !c.In(bounds) {
@@ -39,7 +45,7 @@ func (c Checker) Walk(a, b costmap.Point) Trace {
 	touch := func(cell costmap.Cell) bool {
 		if cost := raster.At(cell); cost != costmap.Free {
 			trace.Peak = max(trace.Peak, cost)
-			trace.Blocked, trace.At = !c.Rules.Passable(cost), cell
+			trace.Blocked, trace.At = cost > costmap.MaxGraded && !allowed(cell, cost), cell
 		}
 		return !trace.Blocked
 	}
@@ -86,28 +92,31 @@ func (c Checker) Clearance(a, b costmap.Point, peak uint8, limit float64) float6
 // Report is the verdict on a polyline.
 type Report struct {
 	Trace
-	Clearance float64 // in cells, capped at the reach of inflation; not set if Blocked
+	Clearance float64       // in cells, capped at the reach of inflation; not set if Blocked
+	Tightest  costmap.Point // near where the clearance is least
 }
 
 // Inspect walks a whole polyline of at least one point.
 func (c Checker) Inspect(points []costmap.Point) Report {
 	report := Report{Clearance: float64(c.Costs.Reach())}
 	for from := 0; ; {
-		to := straightRun(points, from)
+		to := StraightRun(points, from)
 		trace := c.Walk(points[from], points[to])
 		if trace.Blocked {
 			return Report{Trace: trace}
 		}
 		report.Peak = max(report.Peak, trace.Peak)
-		report.Clearance = c.Clearance(points[from], points[to], trace.Peak, report.Clearance)
+		if clearance := c.Clearance(points[from], points[to], trace.Peak, report.Clearance); clearance < report.Clearance {
+			report.Clearance, report.Tightest = clearance, points[(from+to)/2]
+		}
 		if from = to; from == len(points)-1 {
 			return report
 		}
 	}
 }
 
-// straightRun returns the last of a few points from the given one that follow each other by the same step.
-func straightRun(points []costmap.Point, from int) int {
+// StraightRun returns the last of a few points from the given one that follow each other by the same step.
+func StraightRun(points []costmap.Point, from int) int {
 	const longest, sameStep = 16, 1e-10
 	last := min(from+longest, len(points)-1)
 	if from == last {

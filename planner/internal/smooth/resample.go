@@ -1,0 +1,86 @@
+package smooth
+
+import (
+	"math"
+
+	"gridstar/costmap"
+)
+
+// resample appends evenly spaced points along a safe polyline, all but its first. Where a chord between
+// them would not be safe, or would take the cost above the route's, the polyline's own vertex stays,
+// and each side is spaced evenly.
+func (s *Smoother) resample(out, line []costmap.Point, spacing float64) []costmap.Point {
+	routeCost := s.sums[len(s.sums)-1].cost()
+	s.sums = append(s.sums[:0], stretch{})
+	for i := 1; i < len(line); i++ {
+		s.sums = append(s.sums, stretch{length: s.sums[i-1].length + line[i-1].Distance(line[i])})
+	}
+	s.thrifty = false
+	spaced := s.resampleBetween(out, line, 0, len(line)-1, spacing)
+	if s.thrifty = s.Cost(spaced[len(out)-1:]) > routeCost+rounding; s.thrifty {
+		return s.resampleBetween(spaced[:len(out)], line, 0, len(line)-1, spacing)
+	}
+	return spaced
+}
+
+func (s *Smoother) resampleBetween(out, line []costmap.Point, from, to int, spacing float64) []costmap.Point {
+	for {
+		spaced, pinned := s.space(out, line, from, to, spacing)
+		if pinned == to {
+			return spaced
+		}
+		out, from = s.resampleBetween(spaced[:len(out)], line, from, pinned, spacing), pinned
+	}
+}
+
+// space appends even points from one vertex to another. It returns that vertex or, at the first
+// chord that will not serve, the vertex that the chord misses by most.
+func (s *Smoother) space(out, line []costmap.Point, from, to int, spacing float64) ([]costmap.Point, int) {
+	begin, length := s.sums[from].length, s.sums[to].length-s.sums[from].length
+	if length < rounding {
+		out[len(out)-1] = line[to]
+		return out, to
+	}
+	count := max(1, int(math.Round(length/spacing)))
+	next := from + 1 // the vertex ahead
+	for i := 1; i <= count; i++ {
+		passed, point := next, line[to]
+		if i < count {
+			along := begin + length*float64(i)/float64(count)
+			for s.sums[next].length < along {
+				next++
+			}
+			point = line[next].Lerp(line[next-1], (s.sums[next].length-along)/(s.sums[next].length-s.sums[next-1].length))
+		} else {
+			next = to
+		}
+		if previous := out[len(out)-1]; next > passed && !s.chordServes(previous, line[passed:next], point) {
+			return out, passed + farthest(line[passed:next], previous, point)
+		}
+		out = append(out, point)
+	}
+	return out, to
+}
+
+// chordServes reports whether the chord ab may replace the vertices between them.
+func (s *Smoother) chordServes(a costmap.Point, between []costmap.Point, b costmap.Point) bool {
+	if s.thrifty {
+		extra := s.weigh(a, b).cost() - s.weigh(a, between[0]).cost() - s.Cost(between) - s.weigh(between[len(between)-1], b).cost()
+		if extra > s.spare+rounding {
+			return false
+		}
+		s.spare -= max(0, extra) // a saving is not banked, since this chord may yet be dropped
+	}
+	return s.safe(a, b)
+}
+
+// farthest returns the place of the point that lies farthest from the line through a and b.
+func farthest(points []costmap.Point, a, b costmap.Point) int {
+	best, most := 0, -1.0
+	for i, p := range points {
+		if aside := math.Abs(b.Sub(a).Cross(p.Sub(a))); aside > most {
+			best, most = i, aside
+		}
+	}
+	return best
+}

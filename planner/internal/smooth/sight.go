@@ -1,0 +1,97 @@
+package smooth
+
+import (
+	"math"
+
+	"gridstar/costmap"
+	"gridstar/planner/internal/search"
+)
+
+// sight measures straight lines, in cell units.
+//
+// A line is clear when a square of one cell, carried along it, overlaps only passable cells. Each of
+// its points then lies between the centres of passable cells, and so is no nearer to an obstacle than they are.
+type sight struct {
+	raster  costmap.Raster
+	penalty [256]float64 // what a cell's length of travel costs beyond its length; 0 if blocked
+	blocked [256]uint8
+}
+
+func newSight(model *search.Model) sight {
+	s := sight{raster: model.Raster}
+	for cost, weight := range model.Weight {
+		if math.IsInf(weight, 1) {
+			s.blocked[cost] = 1
+		} else {
+			s.penalty[cost] = weight - 1
+		}
+	}
+	return s
+}
+
+// Positions across a line are fixed point, and a square may overlap a cell by touch without entering it.
+const (
+	fractionBits = 32
+	one          = 1 << fractionBits
+	touch        = 1e-7
+	fixedTouch   = 430 // touch, in fixed point
+)
+
+var anyPenalty = math.Inf(1)
+
+// measure returns the exact penalty of the segment ab, and whether it is clear. With a finite limit
+// it gives up, reporting false, once the segment is not clear or its penalty passes the limit.
+func (s *sight) measure(a, b costmap.Point, limit float64) (penalty float64, isClear bool) {
+	// u runs along the longer axis and v across it. Whole numbers are cell centres.
+	u0, v0, u1, v1, uStride, vStride := a.X-0.5, a.Y-0.5, b.X-0.5, b.Y-0.5, 1, s.raster.Stride
+	if math.Abs(v1-v0) > math.Abs(u1-u0) {
+		u0, v0, u1, v1, uStride, vStride = v0, u0, v1, u1, vStride, uStride
+	}
+	if u1 < u0 {
+		u0, v0, u1, v1 = u1, v1, u0, v0
+	}
+	slope := 0.0
+	if u1 > u0 {
+		slope = (v1 - v0) / (u1 - u0)
+	}
+	stretch, perSlope := math.Sqrt(1+slope*slope), 1/math.Abs(slope)
+	first, last := int(math.Floor(u0+touch)), int(math.Ceil(u1-touch))
+	rise := int64(slope * one)
+	spread := max(rise, -rise)
+	lowest, highest := int64(min(v0, v1)*one), int64(max(v0, v1)*one)
+	cells, column := s.raster.Cells, s.raster.Index(0, 0)+first*uStride
+	isClear = true
+	for u, v := first, int64((v0+slope*(float64(first)-u0))*one); u <= last; u, v, column = u+1, v+rise, column+uStride {
+		// The square overlaps this column while it is within a cell of it: at most four rows.
+		low := int((max(v-spread, lowest) + fixedTouch) >> fractionBits)
+		high := int((min(v+spread, highest) - fixedTouch + one - 1) >> fractionBits)
+		c0, c1 := cells[column+low*vStride], cells[column+min(low+1, high)*vStride]
+		c2, c3 := cells[column+max(high-1, low)*vStride], cells[column+high*vStride]
+		if c0|c1|c2|c3 == costmap.Free {
+			continue
+		}
+		if s.blocked[c0]|s.blocked[c1]|s.blocked[c2]|s.blocked[c3] != 0 {
+			if isClear = false; limit != anyPenalty {
+				return penalty, false
+			}
+		}
+		enter, leave := float64(u)-0.5, float64(u)+0.5
+		if u <= first+1 || u >= last-1 {
+			if enter, leave = max(enter, u0), min(leave, u1); leave <= enter {
+				continue
+			}
+		}
+		// Rows are counted from the margin, so that truncation rounds down.
+		vEnter, vLeave := v0+slope*(enter-u0)+1.5, v0+slope*(leave-u0)+1.5
+		rowEnter, rowLeave := int(vEnter), int(vLeave)
+		before, after := s.penalty[cells[column+(rowEnter-1)*vStride]], s.penalty[cells[column+(rowLeave-1)*vStride]]
+		sum := after * (leave - enter)
+		if before != after {
+			sum += (before - after) * math.Abs(float64(max(rowEnter, rowLeave))-vEnter) * perSlope
+		}
+		if penalty += sum * stretch; penalty > limit {
+			return penalty, false
+		}
+	}
+	return penalty, isClear
+}

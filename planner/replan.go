@@ -1,0 +1,99 @@
+package planner
+
+import (
+	"context"
+	"time"
+
+	"gridstar/costmap"
+)
+
+// basis is what a path was planned on, which tells Replan how much of it still holds.
+type basis struct {
+	costs   *costmap.Costmap
+	version uint64
+	goal    costmap.Pose
+	cost    float64 // of the poses of a kept path, in cells
+	excess  float64 // the most by which that can exceed the cost of a fresh plan
+}
+
+// Replan is Plan for a robot that is following a held path. It returns the rest of that path, joined
+// to the request's start, until it is blocked or a fresh one is cheaper by margin, a share of the cost.
+// It searches only when a fresh path could be that much cheaper.
+func (p *Planner) Replan(ctx context.Context, request Request, held Path, margin float64) (Path, error) {
+	began := time.Now()
+	p.catchUp()
+	if margin <= 0 || len(held.Poses) == 0 || held.basis.goal != request.Goal || held.GoalOffset > request.Tolerance {
+		return p.Plan(ctx, request)
+	}
+	kept, ok := p.rejoin(request, &held)
+	if ok && kept.basis.excess <= margin*(kept.basis.cost-kept.basis.excess) {
+		kept.TotalTime = time.Since(began)
+		return kept, nil
+	}
+	path, err := p.Plan(ctx, request)
+	if ok && err == nil && path.GoalOffset >= kept.GoalOffset {
+		if fresh := p.smoother.Cost(p.checked); kept.basis.cost <= fresh*(1+margin) {
+			kept.basis.excess = max(0, kept.basis.cost-fresh)
+			kept.SearchTime, kept.Work, kept.Explored = path.SearchTime, path.Work, path.Explored
+			path = kept
+		}
+	}
+	path.TotalTime = time.Since(began)
+	return path, err
+}
+
+// The robot rejoins its path this many cells ahead, and further for each cell that it is off to the side.
+const (
+	rejoinAhead   = 4.0
+	rejoinPerCell = 5.0
+)
+
+// rejoin returns the held path from the robot on, if that is safe.
+func (p *Planner) rejoin(request Request, held *Path) (Path, bool) {
+	if _, err := p.departure(request); err != nil {
+		return Path{}, false
+	}
+	robot := p.firstPoint(request.Start)
+	beside := nearest(len(held.Poses), func(i int) costmap.Point { return held.Poses[i].Point() }, p.frame.ToWorld(robot))
+	inGrid := func(i int) costmap.Point { return p.frame.ToGrid(held.Poses[i].Point()) }
+	join, aside := beside, robot.Distance(inGrid(beside))
+	p.route = append(p.route[:0], robot)
+	for ahead := 0.0; join < len(held.Poses)-1 && ahead < rejoinAhead+rejoinPerCell*aside; join++ {
+		ahead += inGrid(join).Distance(inGrid(join + 1))
+		p.route = append(p.route, inGrid(join+1))
+	}
+	if len(p.route) == 1 || p.route[1].Distance(robot) < border || p.checker.Inspect(p.route).Blocked {
+		return Path{}, false
+	}
+	kept, fault := p.publishable(request.Start, held.Poses[join+1:], held.Poses[join])
+	if fault != nil || kept.MinClearance < min(held.MinClearance, p.costs.Radius(), p.clearanceAt(request.Start))-border {
+		return Path{}, false
+	}
+	kept.Kept, kept.GoalOffset = true, held.GoalOffset
+	kept.basis = p.carryBasis(held, beside, join)
+	kept.Cost, kept.Message = p.inMetres(kept.basis.cost), p.message("kept the path", request, &kept)
+	return kept, true
+}
+
+func (p *Planner) clearanceAt(pose costmap.Pose) float64 {
+	at := p.frame.ToGrid(pose.Point())
+	return p.inMetres(p.costs.Clearance(at, at, float64(p.costs.Reach())))
+}
+
+// carryBasis works out the basis of the path in p.checked, which left a held one near one pose and rejoined it at another.
+func (p *Planner) carryBasis(held *Path, beside, join int) basis {
+	b := basis{costs: p.costs, version: p.version, goal: held.basis.goal, cost: p.smoother.Cost(p.checked)}
+	b.excess = b.cost // nothing is known
+	if held.basis.costs != p.costs || p.version != held.basis.version {
+		return b
+	}
+	// From the held path's nearest pose the best path is cheaper than the held one by no more than it was
+	// from its start, and from the robot it is cheaper again by at most the step between the two.
+	joined := len(p.checked) - (len(held.Poses) - join)
+	p.route = append(p.route[:0], p.checked[0])
+	for _, pose := range held.Poses[beside : join+1] {
+		p.route = append(p.route, p.frame.ToGrid(pose.Point()))
+	}
+	b.excess = held.basis.excess + p.smoother.Cost(p.route[:2]) + p.smoother.Cost(p.checked[:joined+1]) - p.smoother.Cost(p.route[1:])
+	return b
+}
