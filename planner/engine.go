@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"gridstar/planner/internal/classic"
+	"gridstar/planner/internal/jps"
 	"gridstar/planner/internal/search"
 	"gridstar/planner/internal/tiles"
 )
@@ -12,19 +13,36 @@ import (
 // engines holds a planner's searches over one model.
 type engines struct {
 	tiled   *tiles.Field // nil if it is not wanted, or cannot represent the costs
+	version uint64       // of the costmap, at tiled's latest search
+	jumps   *jps.Search
 	classic *classic.Search
 }
 
 func newEngines(model *search.Model, o Options) engines {
-	e := engines{classic: classic.New(model, o.heuristic())}
+	e := engines{classic: classic.New(model, o.heuristic()), jumps: jps.New(o.heuristic())}
 	if o.Algorithm != AlgorithmClassic && o.CostTravelMultiplier <= tiles.MaxMultiplier {
 		e.tiled = tiles.New(model, o.heuristic())
 	}
 	return e
 }
 
-func (e *engines) search(ctx context.Context, q *search.Query) error {
+// search runs p.query on the fastest engine that is ready and right for the costs.
+func (p *Planner) search(ctx context.Context) error {
+	q, e, t := &p.query, &p.engines, &p.tables
+	if p.knownApart(q.Start, q.Goal) {
+		return search.ErrUnreachable
+	}
+	if p.options.Algorithm == AlgorithmJPS {
+		if err := p.prepareJumps(ctx); err != nil {
+			return err
+		}
+	}
+	if t.jumps != nil {
+		return e.jumps.Search(ctx, t.jumps, q)
+	}
 	if e.tiled != nil {
+		q.Resume = q.Resume && e.tiled.Landmarks == t.landmarks
+		e.tiled.Landmarks, e.version = t.landmarks, p.version
 		if err := e.tiled.Search(ctx, q); !errors.Is(err, tiles.ErrTooLong) {
 			return err
 		}

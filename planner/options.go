@@ -18,10 +18,13 @@ const (
 	AlgorithmAuto    Algorithm = "auto"    // the fastest for the map
 	AlgorithmTiled   Algorithm = "tiled"   // A* over tiles of 16 x 16 cells
 	AlgorithmClassic Algorithm = "classic" // A* a cell at a time
+	AlgorithmJPS     Algorithm = "jps"     // jump point search, for 8 neighbours and no graded costs
 )
 
 // Algorithms lists the valid algorithms.
-func Algorithms() []Algorithm { return []Algorithm{AlgorithmAuto, AlgorithmTiled, AlgorithmClassic} }
+func Algorithms() []Algorithm {
+	return []Algorithm{AlgorithmAuto, AlgorithmTiled, AlgorithmClassic, AlgorithmJPS}
+}
 
 // Heuristic names the estimate that guides a search. It changes the work, not the route's cost.
 type Heuristic string
@@ -98,6 +101,8 @@ func (o Options) Validate() error {
 		return fmt.Errorf("connectivity is %d; give 4 or 8", o.Connectivity)
 	case o.Heuristic == HeuristicManhattan && o.Connectivity == 8:
 		return errors.New("heuristic manhattan overestimates diagonal steps, so routes would not be optimal; use octile, or connectivity 4")
+	case o.Algorithm == AlgorithmJPS && o.Connectivity == 4:
+		return errors.New("algorithm jps takes diagonal steps; use connectivity 8, or algorithm auto")
 	case math.IsNaN(o.CostTravelMultiplier) || o.CostTravelMultiplier < 0 || o.CostTravelMultiplier > MaxMultiplier:
 		return fmt.Errorf("cost_travel_multiplier is %v; give 0 to %.0f", o.CostTravelMultiplier, MaxMultiplier)
 	case o.UnknownCost < 0 || o.UnknownCost > int(costmap.MaxGraded):

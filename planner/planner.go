@@ -4,12 +4,14 @@ package planner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"image"
 	"slices"
 	"time"
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/body"
+	"gridstar/planner/internal/jps"
 	"gridstar/planner/internal/safety"
 	"gridstar/planner/internal/search"
 	"gridstar/planner/internal/smooth"
@@ -70,7 +72,13 @@ func New(costs *costmap.Costmap, options Options) (*Planner, error) {
 	if err := options.ValidateWith(costs.Options()); err != nil {
 		return nil, err
 	}
-	return newPlanner(costs, options), nil
+	p := newPlanner(costs, options)
+	if options.Algorithm == AlgorithmJPS {
+		if err := jps.Suits(p.model); err != nil {
+			return nil, fmt.Errorf("algorithm jps %w; use algorithm auto", err)
+		}
+	}
+	return p, nil
 }
 
 func newPlanner(costs *costmap.Costmap, options Options) *Planner {
@@ -84,29 +92,41 @@ func (p *Planner) Fork() *Planner {
 	p.catchUp()
 	fork := newPlanner(p.costs, p.options)
 	fork.tables = p.tables
+	fork.tables.survey = nil
 	return fork
 }
 
 // catchUp follows the costmap's updates.
 func (p *Planner) catchUp() {
-	if p.costs.ChangesSince(p.version).Reshaped {
+	if p.version == p.costs.Version() {
+		return
+	}
+	change := p.costs.ChangesSince(p.version)
+	if change.Reshaped {
 		p.frame = p.costs.Geometry().Frame()
 		p.model = search.NewModel(p.costs, p.options.rules())
-		p.tables = tables{}
 		p.engines = newEngines(p.model, p.options)
 		p.smoother = smooth.New(p.model, p.checker)
 		p.body = body.New(p.costs)
 	}
+	p.tables.forget(change)
 	p.version = p.costs.Version()
 }
 
 // Plan returns a safe path along an optimal route. A deadline on ctx ends it with ErrTimeout.
+// Earlier plans have no bearing on it.
 func (p *Planner) Plan(ctx context.Context, request Request) (Path, error) {
+	return p.plan(ctx, request, false)
+}
+
+// plan is Plan, but with reuse it may build on the latest search.
+func (p *Planner) plan(ctx context.Context, request Request, reuse bool) (Path, error) {
 	began := time.Now()
 	p.catchUp()
 	q := &p.query
 	q.Reset()
 	q.MaxWork, q.RecordExplored = request.MaxWork, request.RecordExplored
+	q.Resume = reuse && p.engines.version == p.version
 	err := p.findRoute(ctx, request)
 	searchTime := time.Since(began)
 	var path Path
@@ -140,11 +160,4 @@ func (p *Planner) findRoute(ctx context.Context, request Request) (err error) {
 		return fail(ErrTimeout, "the search ran out of time; raise max_planning_time")
 	}
 	return err
-}
-
-func (p *Planner) search(ctx context.Context) error {
-	if p.knownApart(p.query.Start, p.query.Goal) {
-		return search.ErrUnreachable
-	}
-	return p.engines.search(ctx, &p.query)
 }

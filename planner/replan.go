@@ -18,19 +18,20 @@ type basis struct {
 
 // Replan is Plan for a robot that is following a held path. It returns the rest of that path, joined
 // to the request's start, until it is blocked or a fresh one is cheaper by margin, a share of the cost.
-// It searches only when a fresh path could be that much cheaper.
+// It searches only when a fresh path could be that much cheaper, and then builds on its latest search if it can.
+// With a margin of 0 every path is along an optimal route.
 func (p *Planner) Replan(ctx context.Context, request Request, held Path, margin float64) (Path, error) {
 	began := time.Now()
 	p.catchUp()
 	if margin <= 0 || len(held.Poses) == 0 || held.basis.goal != request.Goal || held.GoalOffset > request.Tolerance {
-		return p.Plan(ctx, request)
+		return p.plan(ctx, request, true)
 	}
 	kept, ok := p.rejoin(request, &held)
 	if ok && kept.basis.excess <= margin*(kept.basis.cost-kept.basis.excess) {
 		kept.TotalTime = time.Since(began)
 		return kept, nil
 	}
-	path, err := p.Plan(ctx, request)
+	path, err := p.plan(ctx, request, true)
 	if ok && err == nil && path.GoalOffset >= kept.GoalOffset {
 		if fresh := p.smoother.Cost(p.checked); kept.basis.cost <= fresh*(1+margin) {
 			kept.basis.excess = max(0, kept.basis.cost-fresh)

@@ -4,13 +4,51 @@ import (
 	"context"
 
 	"gridstar/costmap"
+	"gridstar/planner/internal/jps"
 	"gridstar/planner/internal/regions"
+	"gridstar/planner/internal/tiles"
 )
 
-// tables holds what is worked out from the whole costmap. Its parts never change, so forks share them.
+// tables holds what is worked out from the whole costmap. Its finished parts never change, so forks share them.
 type tables struct {
 	regions        *regions.Map // nil until they are needed
 	regionsVersion uint64
+
+	jumps      *jps.Table
+	triedJumps bool
+
+	landmarks *tiles.Landmarks
+	survey    *tiles.Survey // under way
+	surveyed  bool
+}
+
+// forget drops what a change to the costs makes untrue.
+func (t *tables) forget(change costmap.Change) {
+	t.jumps, t.triedJumps = nil, false
+	if change.Cheaper {
+		t.landmarks, t.survey, t.surveyed = nil, nil, false
+	}
+	if change.Reshaped {
+		t.regions = nil
+	}
+}
+
+// Prepare builds the optional tables that make later plans faster: connected regions, and jumps or landmarks.
+// If ctx ends first it returns ctx's error, and the next call goes on from there.
+func (p *Planner) Prepare(ctx context.Context) error {
+	p.catchUp()
+	p.currentRegions()
+	if err := p.prepareJumps(ctx); err != nil || p.tables.jumps != nil {
+		return err
+	}
+	return p.prepareLandmarks(ctx)
+}
+
+// Prepared reports whether Prepare has nothing left to do.
+func (p *Planner) Prepared() bool {
+	p.catchUp()
+	t := &p.tables
+	return t.regionsVersion == p.version && t.triedJumps && (t.jumps != nil || t.surveyed)
 }
 
 // currentRegions returns the regions of the costmap as it is now.
@@ -33,9 +71,50 @@ func (p *Planner) knownApart(a, b costmap.Cell) bool {
 	return t.regions != nil && t.regions.At(a) != t.regions.At(b) && !p.costs.ChangesSince(t.regionsVersion).Cheaper
 }
 
-// Prepare builds the optional tables that make later plans faster.
-func (p *Planner) Prepare(ctx context.Context) error {
-	p.catchUp()
-	p.currentRegions()
-	return ctx.Err()
+func (p *Planner) prepareJumps(ctx context.Context) error {
+	t, algorithm := &p.tables, p.options.Algorithm
+	if t.triedJumps {
+		return nil
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	t.triedJumps = true
+	if algorithm == AlgorithmJPS && jps.Suits(p.model) == nil || algorithm == AlgorithmAuto && jps.Pays(p.model) {
+		t.jumps = jps.NewTable(p.model)
+	}
+	return nil
+}
+
+// By default landmarks get this much memory, or on a larger map this much for each cell, up to a limit.
+const (
+	landmarkBytes        = 12 << 20
+	landmarkBytesPerCell = 3
+	mostLandmarkBytes    = 256 << 20
+)
+
+func (p *Planner) prepareLandmarks(ctx context.Context) (err error) {
+	t := &p.tables
+	if t.surveyed {
+		return nil
+	}
+	if t.survey == nil {
+		// Landmarks serve one region: the robot's, if a plan has shown where it is.
+		seed, found := p.query.Start, len(p.query.Route) > 0 && p.query.Start.In(p.model.Bounds()) && p.model.Open(p.query.Start)
+		if !found {
+			seed, found = t.regions.Largest()
+		}
+		if t.surveyed = !found || p.options.Landmarks == 0 || p.engines.tiled == nil || p.options.Heuristic == HeuristicNone; t.surveyed {
+			return nil
+		}
+		wanted, budget := p.options.Landmarks, 0
+		if wanted == AutoLandmarks {
+			wanted, budget = MaxLandmarks, min(max(landmarkBytes, landmarkBytesPerCell*p.model.Width*p.model.Height), mostLandmarkBytes)
+		}
+		t.survey = tiles.NewSurvey(p.model, p.options.heuristic(), seed, wanted, budget)
+	}
+	if t.landmarks, err = t.survey.Run(ctx); err == nil {
+		t.survey, t.surveyed = nil, true
+	}
+	return err
 }

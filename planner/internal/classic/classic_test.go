@@ -12,6 +12,6 @@ func TestMatchesDijkstra(t *testing.T) {
 	searchtest.Seeds(t, 200, func(t *testing.T, random *rand.Rand) {
 		costs := searchtest.Costs(t, searchtest.Grid(random, 50, true))
 		rules, heuristic := searchtest.Rules(random)
-		searchtest.Compare(t, random, costs, rules, New(search.NewModel(costs, rules), heuristic), 1e-12)
+		searchtest.Compare(t, random, costs, rules, New(search.NewModel(costs, rules), heuristic).Search, 1e-12)
 	})
 }

@@ -140,3 +140,17 @@ func (m *Map) Nearest(region Region, to costmap.Point, within float64) (nearest 
 	}
 	return nearest, found
 }
+
+// Largest returns a cell of the region that has the most, unless every cell is blocked.
+func (m *Map) Largest() (cell costmap.Cell, found bool) {
+	sizes, most := make([]int, len(m.regions)), 0
+	for y, row := range m.rows {
+		for i, r := range row {
+			region := m.regions[m.first[y]+i]
+			if sizes[region] += int(r.to - r.from); sizes[region] > most {
+				cell, most = costmap.Cell{X: int(r.from), Y: y}, sizes[region]
+			}
+		}
+	}
+	return cell, most > 0
+}

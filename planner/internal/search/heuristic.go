@@ -34,3 +34,21 @@ func (h Heuristic) Estimate(dx, dy int) float64 {
 
 // Abs returns the magnitude of n.
 func Abs(n int) int { return max(n, -n) }
+
+// Linear returns the heuristic in whole numbers, given the costs of a straight and a diagonal step: so much
+// for each cell of the longer offset, and so much for each of the shorter. For Euclidean that is
+// the octagon which touches the circle from within.
+func (h Heuristic) Linear(straight, diagonal uint32) (perLong, perShort uint32) {
+	switch h {
+	case Chebyshev:
+		return straight, 0
+	case Euclidean:
+		return straight * 923 / 1000, straight * 382 / 1000
+	case Octile:
+		return straight, diagonal - straight
+	case Manhattan:
+		return straight, straight
+	default:
+		return 0, 0
+	}
+}

@@ -2,6 +2,7 @@
 package search
 
 import (
+	"image"
 	"math"
 
 	"gridstar/costmap"
@@ -80,3 +81,22 @@ func (m *Model) RouteCost(route []costmap.Cell) float64 {
 	}
 	return cost
 }
+
+// Uniform reports whether every passable cell of an area costs the same as a free one.
+func (m *Model) Uniform(area image.Rectangle) bool {
+	var graded [256]bool
+	for cost, weight := range m.Weight {
+		graded[cost] = weight != 1 && m.Passable(uint8(cost))
+	}
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for _, cost := range m.Cells[m.Index(area.Min.X, y):][:area.Dx()] {
+			if graded[cost] {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Bounds returns the rectangle of all cells.
+func (m *Model) Bounds() image.Rectangle { return image.Rect(0, 0, m.Width, m.Height) }

@@ -19,17 +19,15 @@ type Query struct {
 	Start, Goal    costmap.Cell // both passable
 	MaxWork        int          // 0 is no bound
 	RecordExplored bool
+	// Resume allows the engine to build on its latest search: no cost has changed since. The route is
+	// as cheap, but may not be the one that a fresh search would pick.
+	Resume bool
 
 	Route    []costmap.Cell // every cell from Start to Goal
 	Work     int            // cells expanded
 	Explored []image.Rectangle
 
 	nextCheck int
-}
-
-// Engine finds optimal routes in one Model, with scratch memory of its own.
-type Engine interface {
-	Search(ctx context.Context, q *Query) error
 }
 
 // Reset clears the output.

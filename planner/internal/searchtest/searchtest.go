@@ -2,6 +2,7 @@
 package searchtest
 
 import (
+	"context"
 	"errors"
 	"image"
 	"math"
@@ -164,8 +165,11 @@ func (o Oracle) Judge(tb testing.TB, q *search.Query, err error, optimum, share 
 	}
 }
 
+// Engine is a search under test.
+type Engine func(context.Context, *search.Query) error
+
 // Compare runs random queries on an engine, several to each goal, and judges them.
-func Compare(tb testing.TB, random *rand.Rand, costs *costmap.Costmap, rules search.Rules, engine search.Engine, share float64) {
+func Compare(tb testing.TB, random *rand.Rand, costs *costmap.Costmap, rules search.Rules, engine Engine, share float64) {
 	tb.Helper()
 	oracle := NewOracle(costs, rules)
 	for range 3 {
@@ -174,9 +178,15 @@ func Compare(tb testing.TB, random *rand.Rand, costs *costmap.Costmap, rules sea
 			continue
 		}
 		optimum := oracle.To(goal)
-		for range 8 {
-			if q := (search.Query{Start: Cell(random, costs.Geometry()), Goal: goal}); rules.Passable(costs.At(q.Start)) {
-				oracle.Judge(tb, &q, engine.Search(tb.Context(), &q), optimum(q.Start), share)
+		var route []costmap.Cell
+		for range 10 {
+			q := search.Query{Start: Cell(random, costs.Geometry()), Goal: goal, Resume: route != nil && random.IntN(3) != 0}
+			if len(route) > 0 && random.IntN(2) == 0 { // a robot that follows its route loosely
+				q.Start = route[random.IntN(len(route))].Add(image.Pt(random.IntN(5)-2, random.IntN(5)-2))
+			}
+			if rules.Passable(costs.At(q.Start)) {
+				oracle.Judge(tb, &q, engine(tb.Context(), &q), optimum(q.Start), share)
+				route = q.Route
 			}
 		}
 	}

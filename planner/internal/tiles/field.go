@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"math"
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/search"
@@ -22,6 +23,8 @@ var ErrTooLong = errors.New("the route is too long for 32-bit costs")
 // Field holds the least costs from a source cell, as far as they have been worked out.
 // It searches from the goal, which stays put while the robot moves.
 type Field struct {
+	Landmarks *Landmarks // optional; no cost may have fallen since their survey began
+
 	model   *search.Model
 	layout  layout
 	solver  *solver
@@ -34,6 +37,8 @@ type Field struct {
 	source, target spot
 	estimate       estimate
 	line           straightLine
+	trail          trail // the latest route
+	visits         int   // of the latest fresh search
 }
 
 type state struct {
@@ -56,16 +61,44 @@ func New(model *search.Model, heuristic search.Heuristic) *Field {
 
 // Search finds an optimal route.
 func (f *Field) Search(ctx context.Context, q *search.Query) error {
+	if q.Resume {
+		if resumed, err := f.resume(ctx, q); resumed || err != nil {
+			return err
+		}
+	}
 	f.begin(q.Goal, q.Start)
-	best, err := f.spread(ctx, q, f.target, unreached, 0)
+	work := q.Work
+	best, err := f.spread(ctx, q, f.target, unreached, 0, math.MaxInt)
 	if err != nil {
 		return err
 	}
 	if best == unreached {
 		return f.whyUnreached()
 	}
+	f.visits = (q.Work - work) / (pitch * pitch)
 	f.walk(q, best)
 	return nil
+}
+
+// resume answers from the latest search, if that had the same goal and needs little more work.
+// The open tiles' keys still lead to the old start, so the new one's cost is final once they
+// pass that cost plus its own estimate.
+func (f *Field) resume(ctx context.Context, q *search.Query) (resumed bool, err error) {
+	if len(f.trail.cells) == 0 || q.Goal != f.source.cell() {
+		return false, nil
+	}
+	start := f.layout.spot(q.Start)
+	f.solve(start.tile)
+	best := *f.solver.cost(start.within)
+	if best == unreached {
+		return false, nil
+	}
+	if best, err = f.spread(ctx, q, start, best, f.estimateAt(start), 8+f.visits/4); err != nil || best == unreached {
+		return false, err
+	}
+	f.line = newStraightLine(q.Start, q.Goal)
+	f.walk(q, best)
+	return true, nil
 }
 
 // begin forgets the last search, in constant time, and opens the source's tile.
@@ -78,13 +111,18 @@ func (f *Field) begin(source, target costmap.Cell) {
 	f.line = newStraightLine(target, source)
 	f.open.Clear()
 	f.touched = f.touched[:0]
+	f.trail.clear()
+	f.chooseLandmarks()
 	f.enqueue(f.source.tile, 0)
 }
 
 // spread visits tiles until the cost of the wanted cell is final, and returns it. best is its cost
-// so far, and lead the estimate from it to the target.
-func (f *Field) spread(ctx context.Context, q *search.Query, wanted spot, best, lead uint32) (uint32, error) {
+// so far, and lead the estimate from it to the target. Past a number of visits it returns unreached.
+func (f *Field) spread(ctx context.Context, q *search.Query, wanted spot, best, lead uint32, visits int) (uint32, error) {
 	for f.open.Len() > 0 && (best == unreached || uint32(f.open.Least()>>32) < best+lead) {
+		if visits == 0 {
+			return unreached, nil
+		}
 		key, packed := f.open.Pop()
 		t := unpack(packed)
 		state := &f.states[f.layout.slot(t)]
@@ -93,6 +131,7 @@ func (f *Field) spread(ctx context.Context, q *search.Query, wanted spot, best, 
 		}
 		state.key = noKey
 		f.visit(t)
+		visits--
 		if t == wanted.tile {
 			best = *f.solver.cost(wanted.within)
 		}
@@ -113,7 +152,11 @@ func (f *Field) visit(t tile) {
 		if side >= left {
 			along, across = across, along
 		}
-		key := merge(&f.lines[stored], f.solver.side(side), &f.estimate, along, across+side&1*last, nil)
+		var marks []line
+		if f.estimate.landmarks > 0 {
+			marks = f.Landmarks.along(stored)
+		}
+		key := merge(&f.lines[stored], f.solver.side(side), &f.estimate, along, across+side&1*last, marks)
 		if next := t.beside(side); key != noKey && f.layout.has(next) {
 			f.enqueue(next, key)
 		}

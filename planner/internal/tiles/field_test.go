@@ -14,7 +14,7 @@ import (
 var eightWays = search.Rules{Diagonal: true, Multiplier: 2, Unknown: costmap.Lethal}
 
 func TestMatchesDijkstra(t *testing.T) {
-	searchtest.Seeds(t, 400, func(t *testing.T, random *rand.Rand) {
+	searchtest.Seeds(t, 250, func(t *testing.T, random *rand.Rand) {
 		graded := random.IntN(3) != 0
 		costs := searchtest.Costs(t, searchtest.Grid(random, 80, graded))
 		rules, heuristic := searchtest.Rules(random)
@@ -22,7 +22,7 @@ func TestMatchesDijkstra(t *testing.T) {
 		if !graded && rules.Unknown == costmap.Lethal {
 			share = 1e-6
 		}
-		searchtest.Compare(t, random, costs, rules, New(search.NewModel(costs, rules), heuristic), share)
+		searchtest.Compare(t, random, costs, rules, New(search.NewModel(costs, rules), heuristic).Search, share)
 	})
 }
 

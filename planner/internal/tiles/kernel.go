@@ -112,8 +112,7 @@ func mergePlain(stored, solved *line, e *estimate, along, across int, marks []li
 		stored[i] = solved[i]
 		bound := e.across(along+cell, across)
 		for k := range e.landmarks {
-			mark := marks[e.offsets[k]][i]
-			bound = max(bound, max(mark, e.atTarget[k])-min(mark, e.atTarget[k]))
+			bound = max(bound, difference(marks[e.offsets[k]][i], e.atTarget[k]))
 		}
 		key = min(key, solved[i]+bound)
 	}

@@ -5,6 +5,8 @@ import "gridstar/costmap"
 // tile is a tile's column and row.
 type tile struct{ x, y int }
 
+var nowhere = tile{-1, -1}
+
 func (t tile) corner() costmap.Cell { return costmap.Cell{X: t.x * pitch, Y: t.y * pitch} }
 
 func (t tile) middle() costmap.Cell { return t.corner().Add(costmap.Cell{X: pitch / 2, Y: pitch / 2}) }

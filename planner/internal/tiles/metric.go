@@ -53,19 +53,9 @@ type estimate struct {
 	atTarget          [maxActive]uint32
 }
 
-func newEstimate(h search.Heuristic) estimate {
-	switch h {
-	case search.Chebyshev:
-		return estimate{perLong: straightUnit}
-	case search.Euclidean: // the octagon that touches the circle from within
-		return estimate{perLong: uint32(math.Floor(straightUnit * math.Cos(math.Pi/8))), perShort: uint32(math.Floor(straightUnit * math.Sin(math.Pi/8)))}
-	case search.Octile:
-		return estimate{perLong: straightUnit, perShort: diagonalUnit - straightUnit}
-	case search.Manhattan:
-		return estimate{perLong: straightUnit, perShort: straightUnit}
-	default:
-		return estimate{}
-	}
+func newEstimate(h search.Heuristic) (e estimate) {
+	e.perLong, e.perShort = h.Linear(straightUnit, diagonalUnit)
+	return e
 }
 
 // across returns the bound for an offset, without landmarks.

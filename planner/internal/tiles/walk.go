@@ -33,12 +33,34 @@ func (l *straightLine) rank(c costmap.Cell) uint32 {
 	return uint32((along + l.aside(c)) >> 3)
 }
 
+// trail is an optimal route to the source, kept so that a later one can join it.
+type trail struct{ cells []costmap.Cell }
+
+func (t *trail) clear() { t.cells = t.cells[:0] }
+
+// rest returns what follows a cell on the trail, if the cell is on it.
+func (t *trail) rest(cell costmap.Cell) ([]costmap.Cell, bool) {
+	for i := 0; i < len(t.cells); {
+		// The trail needs at least this many steps to get there.
+		away := max(search.Abs(t.cells[i].X-cell.X), search.Abs(t.cells[i].Y-cell.Y))
+		if away == 0 {
+			return t.cells[i+1:], true
+		}
+		i += away
+	}
+	return nil, false
+}
+
 // walk follows the costs down from the query's start, whose cost is final, to the source.
 func (f *Field) walk(q *search.Query, remaining uint32) {
 	q.Route = append(q.Route, q.Start)
-	for walked := (tile{-1, -1}); remaining > 0; {
-		// The next cell is in one of the tiles that share this one, but not in the tile just walked.
+	for walked := nowhere; remaining > 0; {
 		cell, before := q.Route[len(q.Route)-1], remaining
+		if rest, joined := f.trail.rest(cell); joined {
+			q.Route = append(q.Route, rest...)
+			break
+		}
+		// The next cell is in one of the tiles that share this one, but not in the tile just walked.
 		for y := max(0, cell.Y-1) / pitch; y <= cell.Y/pitch && remaining == before; y++ {
 			for x := max(0, cell.X-1) / pitch; x <= cell.X/pitch && remaining == before; x++ {
 				if t := (tile{x, y}); t != walked && f.layout.has(t) {
@@ -52,6 +74,7 @@ func (f *Field) walk(q *search.Query, remaining uint32) {
 			panic("tiles: the costs changed during a search")
 		}
 	}
+	f.trail.cells = append(f.trail.cells[:0], q.Route...)
 }
 
 // walkTile extends the route for as long as it can within one tile, and returns the cost that remains.

@@ -1,0 +1,112 @@
+package tiles
+
+import (
+	"gridstar/costmap"
+)
+
+// Landmarks holds the costs from a few cells to the borders of one region's tiles. By the triangle
+// inequality the difference of two cells' costs bounds the cost between them (Goldberg and Harrelson, 2005).
+// The bound holds when costs rise, not when they fall. It never changes, so any goroutine may read it.
+type Landmarks struct {
+	first  []int32 // for each slot, its first line in a table; 0, an unreached pair, outside the region
+	tables []line  // one after another
+	size   int     // of a table
+}
+
+// Count returns the number of landmarks.
+func (l *Landmarks) Count() int { return len(l.tables) / l.size }
+
+// along returns the tables from a line of the first one on.
+func (l *Landmarks) along(number int) []line { return l.tables[int(l.first[number/2])+number%2:] }
+
+// Active is how many landmarks a search consults: those that know most about its two ends.
+var Active = 4
+
+// chooseLandmarks sets the estimate to use the best landmarks between the source and the target.
+func (f *Field) chooseLandmarks() {
+	e, count := &f.estimate, 0
+	if f.Landmarks != nil {
+		count = f.Landmarks.Count()
+	}
+	e.landmarks = 0
+	if count == 0 {
+		return
+	}
+	var bounds [maxActive]uint32
+	for k := range count {
+		offset := uint32(k * f.Landmarks.size)
+		from, to := f.roughCost(offset, f.source), f.roughCost(offset, f.target)
+		if from == unreached || to == unreached {
+			continue
+		}
+		// Insert it in order, best first.
+		i, bound := int(e.landmarks), difference(from, to)
+		for ; i > 0 && bounds[i-1] < bound; i-- {
+			bounds[i], e.offsets[i] = bounds[i-1], e.offsets[i-1]
+		}
+		bounds[i], e.offsets[i] = bound, offset
+		e.landmarks++
+	}
+	e.landmarks = min(e.landmarks, uint32(Active))
+	e.atTarget = f.exactCosts(f.target)
+}
+
+// roughCost returns a landmark's cost at some cell near a spot, or unreached.
+func (f *Field) roughCost(offset uint32, at spot) uint32 {
+	lines := f.layout.lines(f.layout.slot(at.tile))
+	cost := uint32(unreached)
+	for side, number := range lines {
+		along := at.within.X
+		if side >= left {
+			along = at.within.Y
+		}
+		cost = min(cost, f.Landmarks.along(number)[offset][lane(along)])
+	}
+	for side := 0; side < len(lines) && cost == unreached; side++ {
+		for _, c := range &f.Landmarks.along(lines[side])[offset] {
+			cost = min(cost, c)
+		}
+	}
+	return cost
+}
+
+// exactCosts returns the active landmarks' costs at a spot.
+func (f *Field) exactCosts(at spot) (costs [maxActive]uint32) {
+	if f.estimate.landmarks == 0 {
+		return costs
+	}
+	lines := f.layout.lines(f.layout.slot(at.tile))
+	f.solver.load(f.model.Raster, at.tile.corner())
+	for k := range f.estimate.landmarks {
+		var border sides
+		for side, number := range lines {
+			border[side] = &f.Landmarks.along(number)[f.estimate.offsets[k]]
+		}
+		f.solver.begin(&border)
+		f.solver.solve()
+		costs[k] = *f.solver.cost(at.within)
+	}
+	return costs
+}
+
+// estimateAt returns the estimate from a spot to the target.
+func (f *Field) estimateAt(at spot) uint32 {
+	offset := at.cell().Sub(f.target.cell())
+	bound := f.estimate.across(offset.X, offset.Y)
+	costs := f.exactCosts(at)
+	for k := range f.estimate.landmarks {
+		bound = max(bound, difference(costs[k], f.estimate.atTarget[k]))
+	}
+	return bound
+}
+
+func difference(a, b uint32) uint32 { return max(a, b) - min(a, b) }
+
+// borderCell returns the cell of a lane of a numbered line.
+func (l layout) borderCell(number, lane int) costmap.Cell {
+	cell, along := tile{number / 2 % l.stride, number / 2 / l.stride}.corner(), lane%(size/2)*2+lane/(size/2)
+	if number%2 == 0 {
+		return cell.Add(costmap.Cell{X: along})
+	}
+	return cell.Add(costmap.Cell{Y: along})
+}

@@ -1,0 +1,90 @@
+package planner
+
+import (
+	"context"
+	"image"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"gridstar/costmap"
+	"gridstar/planner/internal/searchtest"
+)
+
+func TestShortCutsMatchAFreshClassicSearch(t *testing.T) {
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	searchtest.Seeds(t, 120, func(t *testing.T, random *rand.Rand) {
+		grid, body := randomWorld(random)
+		algorithm := AlgorithmAuto
+		if random.IntN(3) == 0 {
+			grid, body = searchtest.Grid(random, 60, false), robot(0, 0)
+			algorithm = []Algorithm{AlgorithmAuto, AlgorithmJPS}[random.IntN(2)]
+		}
+		p := build(t, grid, body, func(o *Options) { o.Algorithm, o.Landmarks = algorithm, random.IntN(6)-1 })
+		request := Request{Goal: randomPose(random, grid.Geometry)}
+		var path Path
+		for range 30 {
+			switch random.IntN(10) {
+			case 0, 1:
+				corner := searchtest.Cell(random, grid.Geometry)
+				area := image.Rectangle{corner, corner.Add(image.Pt(random.IntN(20), random.IntN(20)))}.Intersect(grid.Bounds())
+				value := []int8{0, 0, 40, 100, 100, -1}[random.IntN(6)]
+				fill(grid, area, value)
+				if err := p.costs.Patch(area, slices.Repeat([]int8{value}, area.Dx()*area.Dy())); err != nil {
+					t.Fatal(err)
+				}
+			case 2, 3:
+				if err := p.Prepare(t.Context()); err != nil || !p.Prepared() {
+					t.Fatalf("Prepare left work undone, with error %v", err)
+				}
+			case 4:
+				_ = p.Prepare(stopped)
+			case 5:
+				request.Goal = randomPose(random, grid.Geometry)
+			case 6:
+				p = p.Fork()
+			}
+			if request.Start = randomPose(random, grid.Geometry); len(path.Poses) > 0 && random.IntN(2) == 0 {
+				request.Start = path.Poses[random.IntN(len(path.Poses))]
+			}
+			want, wantErr := build(t, grid, body, func(o *Options) { o.Algorithm = AlgorithmClassic }).Plan(t.Context(), request)
+			var err error
+			if path, err = p.Replan(t.Context(), request, path, 0); StatusOf(err) != StatusOf(wantErr) || math.Abs(path.Cost-want.Cost) > want.Cost*1e-3 {
+				t.Fatalf("%+v: cost %v and error %v, want %v and %v", request, path.Cost, err, want.Cost, wantErr)
+			}
+		}
+	})
+}
+
+func TestKnownMapAnswersWithLittleWork(t *testing.T) {
+	grid := blank(400, 400, 0.05)
+	wall(grid, 200, 0, 202, 350)
+	wall(grid, 0, 380, 400, 382)
+	p := build(t, grid, costmap.DefaultOptions())
+	if err := p.Prepare(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if path, err := p.Plan(t.Context(), between(1, 1, 1, 19.8)); StatusOf(err) != StatusNoPath || path.Work > 0 {
+		t.Errorf("a sealed goal took work %d, with error %v", path.Work, err)
+	}
+	request := between(5, 1, 15, 1)
+	fresh := mustPlan(t, p, request)
+	moved := grid.Centre(fresh.Cells[30])
+	request.Start = costmap.Pose{X: moved.X, Y: moved.Y}
+	if path, err := p.Replan(t.Context(), request, fresh, 0); err != nil || path.Work > fresh.Work/10 {
+		t.Errorf("a moved robot took work %d after %d, with error %v", path.Work, fresh.Work, err)
+	}
+}
+
+func TestJumpsAreRefusedOnGradedCosts(t *testing.T) {
+	grid := blank(40, 40, 0.05)
+	wall(grid, 20, 20, 21, 21)
+	options := DefaultOptions()
+	options.Algorithm = AlgorithmJPS
+	if _, err := New(build(t, grid, costmap.DefaultOptions()).costs, options); err == nil || !strings.Contains(err.Error(), "graded costs") {
+		t.Errorf("got error %v", err)
+	}
+}
