@@ -6,9 +6,15 @@
   <arg name="map_topic" default="map" doc="Occupancy grid to plan on"/>
   <arg name="goal_topic" default="move_base_simple/goal" doc="Where goals arrive"/>
   <arg name="plan_topic" default="~plan" doc="Where the path is published"/>
+  <arg name="keepout_topic" default="" doc="Occupancy grid of keep-outs; nothing is planned until it arrives"/>
+  <arg name="keepout_mask" default="" doc="A map file of keep-outs, by absolute path"/>
+  <arg name="zones" default="" doc="A GeoJSON file of zones, by absolute path"/>
 
   <node pkg="gridstar" type="gridstar" name="$(arg name)" args="node" output="screen" clear_params="true">
     <rosparam command="load" file="$(arg config)"/>
+    <param if="$(eval keepout_topic != '')" name="keepout_topic" type="str" value="$(arg keepout_topic)"/>
+    <param if="$(eval keepout_mask != '')" name="keepout_mask" type="str" value="$(arg keepout_mask)"/>
+    <param if="$(eval zones != '')" name="zones" type="str" value="$(arg zones)"/>
     <remap from="map" to="$(arg map_topic)"/>
     <remap from="move_base_simple/goal" to="$(arg goal_topic)"/>
     <remap from="~plan" to="$(arg plan_topic)"/>

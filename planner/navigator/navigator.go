@@ -6,6 +6,7 @@ package navigator
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"gridstar/costmap"
@@ -28,6 +29,7 @@ type Options struct {
 	Costmap          costmap.Options
 	Planner          planner.Options
 	PlannerFrequency float64 // plans a second; 0 replans only when the path is blocked
+	ReplanMargin     float64 // the share of its cost that another route must save to replace the held one
 	DefaultTolerance float64 // metres that a path may end from a goal it cannot reach
 	XYGoalTolerance  float64 // metres; the robot has arrived when it is within both goal tolerances
 	YawGoalTolerance float64 // radians
@@ -36,9 +38,12 @@ type Options struct {
 
 // outcome is a status with its reason.
 type outcome struct {
-	status  planner.Status
-	message string
+	status      planner.Status
+	message     string
+	explanation *planner.Explanation // of a failure, once it is known
 }
+
+func waiting(reason string) outcome { return outcome{status: StatusWaiting, message: reason} }
 
 // Navigator keeps a path from a robot to its goal up to date. Poses are in the map's frame.
 // It is for one goroutine at a time.
@@ -50,14 +55,15 @@ type Navigator struct {
 	goal, robot       costmap.Pose
 	hasGoal, hasRobot bool
 	noGoal, noRobot   outcome // why the goal or the robot's pose is missing
+	noMask            error   // why the mask that planning waits for is missing
 	interruption      string  // why the path must be withdrawn before anything else
 
-	path     []costmap.Pose // what the follower holds
-	outdated bool           // path is blocked, or leads to an earlier goal
-	reported outcome        // zero when the next outcome is news whatever it is
+	path     *heldPath // nil if the follower holds none
+	failure  *failure  // nil unless the latest search for this goal failed
+	reported outcome   // zero when the next outcome is news whatever it is
 
 	changed    bool      // an event has come since the last step
-	mapChanged bool      // and one of them was a map
+	mapChanged bool      // and one of them was a map or a mask
 	searchDue  bool      // search as soon as there is a map, a goal and a pose
 	nextSearch time.Time // the periodic search; zero if there is none
 }
@@ -67,7 +73,7 @@ func New(o Options) (*Navigator, error) {
 	if err := errors.Join(o.Costmap.Validate(), o.Planner.ValidateWith(o.Costmap)); err != nil {
 		return nil, err
 	}
-	return &Navigator{options: o, changed: true, noRobot: outcome{StatusWaiting, "the robot's pose is not known yet"}}, nil
+	return &Navigator{options: o, changed: true, noRobot: waiting("the robot's pose is not known yet")}, nil
 }
 
 // Costmap returns the current costmap, to be read only, or nil before the first map.
@@ -91,15 +97,45 @@ func (n *Navigator) SetMap(grid *costmap.Grid) error {
 	return nil
 }
 
+// AwaitMask stops all planning, for the given reason, until the next SetMask. An empty reason ends the wait.
+func (n *Navigator) AwaitMask(reason string) {
+	n.noMask, n.changed = nil, true
+	if reason != "" {
+		n.noMask, n.searchDue = errors.New(reason), true
+	}
+}
+
+// SetMask replaces the keep-out mask that is added to the configured site, and keeps it: do not change it
+// afterwards. It needs a map. On error the earlier mask stays in use.
+func (n *Navigator) SetMask(mask *costmap.Grid) error {
+	if n.costmap == nil {
+		return ErrNoMap
+	}
+	site := n.options.Costmap.Site
+	site.Masks = append(slices.Clip(site.Masks), mask)
+	if err := n.costmap.SetSite(site); err != nil {
+		return err
+	}
+	n.noMask, n.changed, n.mapChanged = nil, true, true
+	return nil
+}
+
 // SetGoal replaces the goal. It is kept until the robot arrives or it is cleared, even while no path leads there.
+// The same goal again is answered again, with the path or the explanation that it has.
 func (n *Navigator) SetGoal(goal costmap.Pose) {
+	if !n.hasGoal || goal != n.goal {
+		n.failure = nil
+		if n.path != nil {
+			n.path.elsewhere = true
+		}
+	}
 	n.goal, n.hasGoal, n.reported = goal, true, outcome{}
-	n.changed, n.outdated, n.searchDue = true, true, true
+	n.changed, n.searchDue = true, true
 }
 
 // ClearGoal drops the goal. The next step withdraws the path and reports the given status and reason.
 func (n *Navigator) ClearGoal(status planner.Status, reason string) {
-	n.hasGoal, n.noGoal, n.reported = false, outcome{status, reason}, outcome{}
+	n.hasGoal, n.noGoal, n.reported = false, outcome{status: status, message: reason}, outcome{}
 	n.changed = true
 }
 
@@ -111,13 +147,13 @@ func (n *Navigator) SetPose(robot costmap.Pose) {
 
 // ClearPose says why the robot's pose is not known. The path is withdrawn until the next SetPose.
 func (n *Navigator) ClearPose(status planner.Status, reason string) {
-	n.hasRobot, n.noRobot, n.changed = false, outcome{status, reason}, true
+	n.hasRobot, n.noRobot, n.changed = false, outcome{status: status, message: reason}, true
 }
 
 // Interrupt voids the path and the timer, as when time jumps back or the map changes its frame.
 // One step withdraws the path for the given reason, and the step after it plans afresh.
 func (n *Navigator) Interrupt(reason string) {
-	n.interruption, n.changed, n.searchDue = reason, true, true
+	n.interruption, n.failure, n.changed, n.searchDue = reason, nil, true, true
 }
 
 // Plan answers a question about the current map. It leaves the goal, the path and the timer as they are.
@@ -125,6 +161,9 @@ func (n *Navigator) Interrupt(reason string) {
 func (n *Navigator) Plan(ctx context.Context, start, goal costmap.Pose, tolerance float64) (planner.Path, error) {
 	if n.planner == nil {
 		return planner.Path{}, ErrNoMap
+	}
+	if n.noMask != nil {
+		return planner.Path{}, n.noMask
 	}
 	if tolerance == 0 {
 		tolerance = n.options.DefaultTolerance

@@ -90,6 +90,7 @@ func TestReplansAtItsFrequency(t *testing.T) {
 func TestFailureIsRetriedQuietly(t *testing.T) {
 	n := ready(t, navigator.Options{PlannerFrequency: 1}, 50)
 	expect(t, n.Step(t.Context(), epoch), "no_path, stop")
+	expect(t, n.Step(t.Context(), epoch), "no_path") // with its explanation
 	expect(t, n.Step(t.Context(), epoch.Add(time.Second)), "nothing")
 	n.SetGoal(goal)
 	expect(t, n.Step(t.Context(), epoch.Add(time.Second)), "no_path, stop")

@@ -29,6 +29,7 @@ type Options struct {
 type Output struct {
 	Plan           *msg.Path
 	Status         *msg.DiagnosticStatus
+	Markers        *msg.MarkerArray
 	CostmapChanged bool // what [Bridge.Costmap] returned earlier is out of date
 	Logs           []Log
 }
@@ -49,11 +50,14 @@ type Bridge struct {
 	mapFrame       string // empty before the first map
 	mapCount       int
 	mapStamp       msg.Time
+	mask           topicMask
 	costmapChanged bool
 
 	goal      *goal       // the latest, even if it has ended; nil before the first
 	pose      poseReading // the latest on pose_topic
 	liveFrame string      // the frame of the path that the follower holds; empty if it holds none
+
+	drawn *planner.Explanation // what the markers show
 }
 
 // New returns a bridge that is waiting for a map.
@@ -62,6 +66,7 @@ func New(s config.Settings, o Options) (*Bridge, error) {
 		Costmap:          s.Costmap,
 		Planner:          s.Planner,
 		PlannerFrequency: s.PlannerFrequency,
+		ReplanMargin:     s.ReplanMargin,
 		DefaultTolerance: s.DefaultTolerance,
 		XYGoalTolerance:  s.XYGoalTolerance,
 		YawGoalTolerance: s.YawGoalTolerance,
@@ -69,6 +74,9 @@ func New(s config.Settings, o Options) (*Bridge, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if s.KeepoutTopic != "" {
+		n.AwaitMask("no keep-out mask has arrived yet on " + s.KeepoutTopic)
 	}
 	return &Bridge{settings: s, options: o, navigator: n}, nil
 }
@@ -83,6 +91,8 @@ func (b *Bridge) Receive(now time.Time, f Frame) {
 		if err := b.receiveMap(f.Data); err != nil {
 			b.log.throttled(now, slog.LevelError, "a map is refused: "+err.Error())
 		}
+	case InputMask:
+		b.receiveMask(f.Data)
 	case InputGoal:
 		b.receiveGoal(f.Data)
 	case InputCancel:
@@ -94,7 +104,7 @@ func (b *Bridge) Receive(now time.Time, f Frame) {
 	}
 }
 
-// Step acts on the messages so far, with at most one search, and is cheap when there is nothing to do.
+// Step acts on the messages so far, with at most one search or explanation, and is cheap when there is nothing to do.
 // A deadline on ctx fails the search with a timeout. Cancelling ctx pre-empts it; the next step tries again.
 func (b *Bridge) Step(ctx context.Context, now time.Time) Output {
 	b.setTime(now)
@@ -128,6 +138,9 @@ func (b *Bridge) NextStep() (at time.Time, ok bool) {
 	}
 	return at, ok
 }
+
+// Unanswered reports whether a search is owed, as after one was pre-empted.
+func (b *Bridge) Unanswered() bool { return b.navigator.Unanswered() }
 
 // Shutdown ends the goal and returns the empty path that stops the follower.
 func (b *Bridge) Shutdown(now time.Time) Output {

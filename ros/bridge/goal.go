@@ -9,7 +9,7 @@ import (
 type goalState int
 
 const (
-	goalUnplaced goalState = iota // held until there is a map, and a transform to its frame
+	goalUnplaced goalState = iota // held until there is a map, and briefly for a transform to its frame
 	goalActive                    // with the navigator
 	goalEnded
 )
@@ -19,7 +19,7 @@ type goal struct {
 	state       goalState
 	number      int             // counts from 1
 	sent        msg.PoseStamped // as it arrived
-	heldFor     string          // the status and reason last given for holding it
+	heldFor     string          // the reason last given for holding it
 }
 
 func (g *goal) is(state goalState) bool { return g != nil && g.state == state }
@@ -48,22 +48,26 @@ func (b *Bridge) receiveGoal(data []byte) {
 func (b *Bridge) placeGoal() {
 	g := b.goal
 	if b.mapFrame == "" {
-		b.holdGoal(navigator.StatusWaiting, "the goal is held: "+navigator.ErrNoMap.Error())
+		b.holdGoal(navigator.ErrNoMap)
 		return
 	}
 	pose, err := b.toMapFrame(g.stampedPose)
 	if err != nil {
-		b.holdGoal(b.missingTransformStatus(), "the goal is held: "+err.Error())
+		if status := b.missingTransformStatus(); status == navigator.StatusWaiting {
+			b.holdGoal(err)
+		} else {
+			b.endGoal(status, "the goal is dropped: "+err.Error())
+		}
 		return
 	}
 	g.pose, g.frame, g.state, g.heldFor = pose, b.mapFrame, goalActive, ""
 	b.navigator.SetGoal(PoseOf(pose.Pose()))
 }
 
-func (b *Bridge) holdGoal(status planner.Status, reason string) {
-	if text := statusText(status, reason); text != b.goal.heldFor {
-		b.goal.heldFor = text
-		b.navigator.ClearGoal(status, reason)
+func (b *Bridge) holdGoal(cause error) {
+	if reason := "the goal is held: " + cause.Error(); reason != b.goal.heldFor {
+		b.goal.heldFor = reason
+		b.navigator.ClearGoal(navigator.StatusWaiting, reason)
 	}
 }
 

@@ -41,6 +41,8 @@ func TestGoalFrames(t *testing.T) {
 	r.run(time.Minute)
 	r.expectSilence()
 	r.sendTransform(bridge.InputStaticTF, "map", "nowhere", 1, 1, 0)
+	r.expectSilence() // the goal is gone
+	r.sendGoal("nowhere", 2, 3, 0)
 	r.expectPath(1, 2, 3, 4)
 }
 

@@ -14,29 +14,42 @@ import (
 // defaultMapFrame is map_server's. It stands in when no map has named a frame.
 const defaultMapFrame = "map"
 
-func (b *Bridge) receiveMap(data []byte) error {
+func decodeGrid(data []byte) (*msg.OccupancyGrid, *costmap.Grid, error) {
 	var m msg.OccupancyGrid
 	if err := m.Decode(data); err != nil {
-		return err
+		return nil, nil, err
 	}
 	grid, err := GridOf(&m)
+	return &m, grid, err
+}
+
+func (b *Bridge) receiveMap(data []byte) error {
+	m, grid, err := decodeGrid(data)
 	if err != nil {
 		return err
 	}
-	var version uint64
-	if costs := b.navigator.Costmap(); costs != nil {
-		version = costs.Version()
-	}
-	if err := b.navigator.SetMap(grid); err != nil {
+	if err := b.changeCostmap(b.navigator.SetMap, grid); err != nil {
 		return err
 	}
 	b.mapCount++
 	b.mapStamp = m.Header.Stamp
-	b.costmapChanged = b.costmapChanged || b.navigator.Costmap().Version() != version
-	if frame := cmp.Or(tf.FrameName(m.Header.FrameID), defaultMapFrame); frame != b.mapFrame {
+	if frame := gridFrame(m); frame != b.mapFrame {
 		b.setMapFrame(frame)
 	}
-	b.describeMap(&m)
+	b.describeMap(m)
+	return nil
+}
+
+// changeCostmap hands the navigator a map or a mask, and notes whether that changed any cost.
+func (b *Bridge) changeCostmap(set func(*costmap.Grid) error, grid *costmap.Grid) error {
+	var version uint64
+	if costs := b.navigator.Costmap(); costs != nil {
+		version = costs.Version()
+	}
+	if err := set(grid); err != nil {
+		return err
+	}
+	b.costmapChanged = b.costmapChanged || b.navigator.Costmap().Version() != version
 	return nil
 }
 
@@ -44,6 +57,7 @@ func (b *Bridge) setMapFrame(frame string) {
 	b.navigator.Interrupt(fmt.Sprintf("the map's frame changed from %q to %q", b.mapFrame, frame))
 	b.mapFrame, b.costmapChanged = frame, true
 	b.renewPatience()
+	b.applyMask()
 	if b.goal.is(goalActive) {
 		b.goal.state, b.goal.stamp = goalUnplaced, b.now
 	}
@@ -58,6 +72,10 @@ func (b *Bridge) describeMap(m *msg.OccupancyGrid) {
 	if m.Info.Origin.Orientation == (msg.Quaternion{}) {
 		b.log.throttled(b.now, slog.LevelWarn, "the quaternion of the map's origin is zero; taking it to be no rotation")
 	}
+	b.logCostmapWarnings()
+}
+
+func (b *Bridge) logCostmapWarnings() {
 	for _, warning := range b.navigator.Costmap().Warnings() {
 		b.log.throttled(b.now, slog.LevelWarn, warning)
 	}

@@ -20,6 +20,7 @@ type rig struct {
 
 	plans          []*msg.Path // since the last expectation
 	statuses       []*msg.DiagnosticStatus
+	markers        []*msg.MarkerArray
 	status         *msg.DiagnosticStatus // latched
 	logs           string
 	costmapChanged bool
@@ -121,6 +122,9 @@ func (r *rig) collect(out bridge.Output) {
 	}
 	if out.Status != nil {
 		r.statuses, r.status = append(r.statuses, out.Status), out.Status
+	}
+	if out.Markers != nil {
+		r.markers = append(r.markers, out.Markers)
 	}
 	for _, line := range out.Logs {
 		r.logs += line.Level.String() + " " + line.Text + "\n"

@@ -23,6 +23,9 @@ func (b *Bridge) announce(report *navigator.Report) Output {
 	if !report.Repeat {
 		b.log.add(logLevel, out.Status.Message)
 	}
+	if report.Explanation != b.drawn {
+		out.Markers, b.drawn = b.markers(report.Explanation), report.Explanation
+	}
 	switch {
 	case len(report.Path.Poses) > 0:
 		out.Plan, b.liveFrame = pathMessage(report.Path.Poses, b.mapFrame, b.now), b.mapFrame
@@ -77,6 +80,12 @@ func (b *Bridge) statusValues(report *navigator.Report) []msg.KeyValue {
 		addNumber("cost", path.Cost)
 		addNumber("length", path.Length)
 		addNumber("min_clearance", path.MinClearance)
+		addNumber("escape_length", path.EscapeLength)
+		addNumber("goal_offset", path.GoalOffset)
+		add("kept", strconv.FormatBool(path.Kept))
+	}
+	if report.Explanation != nil {
+		add("cause", string(report.Explanation.Cause))
 	}
 	if b.options.Timings && path.TotalTime > 0 {
 		addNumber("search_ms", 1000*path.SearchTime.Seconds())

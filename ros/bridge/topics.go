@@ -1,6 +1,8 @@
 package bridge
 
 import (
+	"bytes"
+
 	"gridstar/config"
 	"gridstar/ros/msg"
 )
@@ -10,6 +12,7 @@ const (
 	PlanTopic       = "~plan"
 	StatusTopic     = "~status"
 	CostmapTopic    = "~costmap"
+	MarkersTopic    = "~markers"
 	MakePlanService = "~make_plan"
 )
 
@@ -24,16 +27,24 @@ const (
 	InputPose
 	InputTF
 	InputStaticTF
+	InputMask
 )
 
-// Preempts reports whether a message on this input makes a running [Bridge.Step] pointless.
-func (i Input) Preempts() bool { return i == InputGoal || i == InputCancel }
+// Preempts reports whether a new message on this input makes a running [Bridge.Step] pointless.
+func (i Input) Preempts() bool { return i == InputGoal || i == InputCancel || i == InputMask }
 
 // Frame is one message as it came off the wire or out of a bag.
 type Frame struct {
 	Input Input
 	Type  string // the publisher's, such as "nav_msgs/Odometry"; read only for InputPose
 	Data  []byte // without a length prefix
+}
+
+// Repeats reports whether a stamped message differs from an earlier one only in its number and stamp.
+func (f Frame) Repeats(earlier Frame) bool {
+	const numberAndStamp = 12 // bytes
+	return len(f.Data) > numberAndStamp && len(f.Data) == len(earlier.Data) &&
+		bytes.Equal(f.Data[numberAndStamp:], earlier.Data[numberAndStamp:])
 }
 
 // Topic is a topic that feeds a bridge.
@@ -46,15 +57,19 @@ type Topic struct {
 // Topics lists the topics that feed a bridge with these settings.
 func Topics(s config.Settings) []Topic {
 	transforms := []msg.Type{new(msg.TFMessage).Type()}
+	grids := []msg.Type{new(msg.OccupancyGrid).Type()}
 	topics := []Topic{
 		{InputStaticTF, "/tf_static", transforms},
 		{InputTF, "/tf", transforms},
-		{InputMap, "map", []msg.Type{new(msg.OccupancyGrid).Type()}},
+		{InputMap, "map", grids},
 		{InputGoal, "move_base_simple/goal", []msg.Type{poseStampedType}},
 		{InputCancel, "~cancel", []msg.Type{new(msg.Empty).Type()}},
 	}
 	if s.PoseTopic != "" {
 		topics = append(topics, Topic{InputPose, s.PoseTopic, []msg.Type{poseStampedType, poseWithCovarianceType, odometryType}})
+	}
+	if s.KeepoutTopic != "" {
+		topics = append(topics, Topic{InputMask, s.KeepoutTopic, grids})
 	}
 	return topics
 }

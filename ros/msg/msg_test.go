@@ -22,7 +22,7 @@ func blanks() []msg.Message {
 		new(msg.Empty), new(msg.Clock), new(msg.Log), new(msg.DiagnosticStatus), new(msg.PoseStamped),
 		new(msg.PoseWithCovarianceStamped), new(msg.Odometry), new(msg.TFMessage), new(msg.MapMetaData),
 		new(msg.OccupancyGrid), new(msg.OccupancyGridUpdate), new(msg.Path), new(msg.GetPlanRequest),
-		new(msg.GetPlanResponse), new(msg.GetMapRequest), new(msg.GetMapResponse),
+		new(msg.GetPlanResponse), new(msg.GetMapRequest), new(msg.GetMapResponse), new(msg.MarkerArray),
 	}
 }
 
@@ -38,6 +38,8 @@ func samples() []msg.Message {
 func fill(v reflect.Value, count *int) {
 	*count++
 	switch {
+	case v.Kind() == reflect.Bool:
+		v.SetBool(*count%3 == 0)
 	case v.CanInt():
 		v.SetInt(int64(-*count))
 	case v.CanUint():
@@ -46,6 +48,8 @@ func fill(v reflect.Value, count *int) {
 		v.SetFloat(float64(*count) + 0.25)
 	case v.Kind() == reflect.String:
 		v.SetString(fmt.Sprint("café ", *count))
+	case v.Type() == reflect.TypeFor[msg.Duration]():
+		v.Set(reflect.ValueOf(msg.Duration{Sec: int32(-*count), Nsec: int32(*count)})) // Python carries negative nanoseconds
 	case v.Kind() == reflect.Struct:
 		for i := range v.NumField() {
 			fill(v.Field(i), count)
@@ -62,7 +66,7 @@ func fill(v reflect.Value, count *int) {
 
 func TestAgainstPython(t *testing.T) {
 	const python = "/usr/bin/python3" // the one that sees the system's ROS packages
-	if exec.CommandContext(t.Context(), python, "-c", "import genpy, nav_msgs, map_msgs, tf2_msgs, diagnostic_msgs, rosgraph_msgs").Run() != nil {
+	if exec.CommandContext(t.Context(), python, "-c", "import genpy, nav_msgs, map_msgs, tf2_msgs, diagnostic_msgs, rosgraph_msgs, visualization_msgs").Run() != nil {
 		prereq.Missing(t, "the Python packages of ROS 1's messages are not installed")
 	}
 	type question struct {

@@ -37,8 +37,9 @@ var (
 
 // definitions lists each type's constants, then its fields. Types that are not built in carry their package.
 var definitions = map[string][]string{
-	"std_msgs/Header": {"uint32 seq", "time stamp", "string frame_id"},
-	"std_msgs/Empty":  {},
+	"std_msgs/Header":    {"uint32 seq", "time stamp", "string frame_id"},
+	"std_msgs/Empty":     {},
+	"std_msgs/ColorRGBA": {"float32 r", "float32 g", "float32 b", "float32 a"},
 
 	"rosgraph_msgs/Clock": {"time clock"},
 	"rosgraph_msgs/Log": {
@@ -78,6 +79,17 @@ var definitions = map[string][]string{
 	"nav_msgs/GetPlanResponse": {"nav_msgs/Path plan"},
 	"nav_msgs/GetMapRequest":   {},
 	"nav_msgs/GetMapResponse":  {"nav_msgs/OccupancyGrid map"},
+
+	"visualization_msgs/MarkerArray": {"visualization_msgs/Marker[] markers"},
+	"visualization_msgs/Marker": {
+		"uint8 ARROW=0", "uint8 CUBE=1", "uint8 SPHERE=2", "uint8 CYLINDER=3", "uint8 LINE_STRIP=4", "uint8 LINE_LIST=5",
+		"uint8 CUBE_LIST=6", "uint8 SPHERE_LIST=7", "uint8 POINTS=8", "uint8 TEXT_VIEW_FACING=9", "uint8 MESH_RESOURCE=10",
+		"uint8 TRIANGLE_LIST=11", "uint8 ADD=0", "uint8 MODIFY=0", "uint8 DELETE=2", "uint8 DELETEALL=3",
+		"std_msgs/Header header", "string ns", "int32 id", "int32 type", "int32 action", "geometry_msgs/Pose pose",
+		"geometry_msgs/Vector3 scale", "std_msgs/ColorRGBA color", "duration lifetime", "bool frame_locked",
+		"geometry_msgs/Point[] points", "std_msgs/ColorRGBA[] colors", "string text", "string mesh_resource",
+		"bool mesh_use_embedded_materials",
+	},
 
 	"map_msgs/OccupancyGridUpdate": {"std_msgs/Header header", "int32 x", "int32 y", "uint32 width", "uint32 height", "int8[] data"},
 }

@@ -52,10 +52,19 @@ func (r *reader) count(minSize uint64) int {
 }
 
 func (r *reader) int8() int8       { return int8(r.take(1)[0]) }
+func (r *reader) int32() int32     { return int32(r.uint32()) }
 func (r *reader) uint32() uint32   { return binary.LittleEndian.Uint32(r.take(4)) }
 func (r *reader) float32() float32 { return math.Float32frombits(r.uint32()) }
 func (r *reader) float64() float64 {
 	return math.Float64frombits(binary.LittleEndian.Uint64(r.take(8)))
+}
+
+func (r *reader) bool() bool {
+	v := r.int8()
+	if v != 0 && v != 1 {
+		r.data, r.err = nil, fmt.Errorf("a bool is %d", v)
+	}
+	return v == 1
 }
 
 func (r *reader) string() string {
@@ -86,6 +95,20 @@ func appendUint32(buf []byte, v uint32) []byte   { return binary.LittleEndian.Ap
 func appendCount(buf []byte, n int) []byte       { return appendUint32(buf, uint32(n)) }
 func appendFloat32(buf []byte, v float32) []byte { return appendUint32(buf, math.Float32bits(v)) }
 func appendString(buf []byte, s string) []byte   { return append(appendCount(buf, len(s)), s...) }
+
+func appendBool(buf []byte, v bool) []byte {
+	if v {
+		return append(buf, 1)
+	}
+	return append(buf, 0)
+}
+
+func appendInt32s(buf []byte, values ...int32) []byte {
+	for _, v := range values {
+		buf = appendUint32(buf, uint32(v))
+	}
+	return buf
+}
 
 func appendFloat64s(buf []byte, values ...float64) []byte {
 	for _, v := range values {

@@ -15,7 +15,7 @@ const (
 )
 
 // inbox carries frames from the subscribers' goroutines to the loop, in order of arrival and in
-// bounded memory. A map replaces a queued map. Past its budget, a stream of poses or transforms loses
+// bounded memory. A map or a mask replaces a queued one. Past its budget, a stream of poses or transforms loses
 // its oldest frames; any other input makes its sender wait, so that none of it is lost.
 type inbox struct {
 	ready chan struct{} // signalled after each put, and when sim time moves
@@ -24,18 +24,23 @@ type inbox struct {
 	taken   sync.Cond
 	frames  []bridge.Frame
 	bytes   map[bridge.Input]int
-	preempt context.CancelFunc // of the latest search
+	latest  map[bridge.Input]bridge.Frame // of the inputs that pre-empt
+	urgent  map[bridge.Input]bool         // those of them with news in the queue
+	preempt func()                        // cancels the latest search, if the news is reason enough
 	closed  bool
 }
 
 func newInbox() *inbox {
 	in := &inbox{ready: make(chan struct{}, 1), bytes: map[bridge.Input]int{}, preempt: func() {}}
+	in.latest, in.urgent = map[bridge.Input]bridge.Frame{}, map[bridge.Input]bool{}
 	in.taken.L = &in.mutex
 	return in
 }
 
 // isStream reports whether later frames of an input outdate earlier ones.
 func isStream(input bridge.Input) bool { return input == bridge.InputTF || input == bridge.InputPose }
+
+func isGrid(input bridge.Input) bool { return input == bridge.InputMap || input == bridge.InputMask }
 
 func anyInput(bridge.Input) bool { return true }
 
@@ -45,8 +50,8 @@ func size(f bridge.Frame) int { return len(f.Data) + frameOverhead }
 func (in *inbox) put(f bridge.Frame) {
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	for !in.closed && in.bytes[f.Input] > 0 && (f.Input == bridge.InputMap || in.bytes[f.Input]+size(f) > inputBudget) {
-		if f.Input == bridge.InputMap || isStream(f.Input) {
+	for !in.closed && in.bytes[f.Input] > 0 && (isGrid(f.Input) || in.bytes[f.Input]+size(f) > inputBudget) {
+		if isGrid(f.Input) || isStream(f.Input) {
 			in.dropOldest(f.Input)
 		} else {
 			in.taken.Wait()
@@ -57,7 +62,8 @@ func (in *inbox) put(f bridge.Frame) {
 	}
 	in.frames = append(in.frames, f)
 	in.bytes[f.Input] += size(f)
-	if f.Input.Preempts() {
+	if f.Input.Preempts() && !f.Repeats(in.latest[f.Input]) {
+		in.latest[f.Input], in.urgent[f.Input] = f, true
 		in.preempt()
 	}
 	in.wake()
@@ -79,6 +85,7 @@ func (in *inbox) take(wanted func(bridge.Input) bool) []bridge.Frame {
 			return false
 		}
 		frames = append(frames, f)
+		delete(in.urgent, f.Input)
 		in.bytes[f.Input] -= size(f)
 		return true
 	})
@@ -86,16 +93,26 @@ func (in *inbox) take(wanted func(bridge.Input) bool) []bridge.Frame {
 	return frames
 }
 
-// preemptible returns a context for one search, cancelled as soon as a goal or a cancel is queued.
-func (in *inbox) preemptible(ctx context.Context) (context.Context, context.CancelFunc) {
+// preemptible returns a context for one search, cancelled as soon as a cancel is queued or, unless
+// the search is protected, a different goal or mask.
+func (in *inbox) preemptible(ctx context.Context, protected bool) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(ctx)
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	in.preempt = cancel
-	if slices.ContainsFunc(in.frames, func(f bridge.Frame) bool { return f.Input.Preempts() }) {
-		cancel()
+	in.preempt = func() {
+		if in.urgent[bridge.InputCancel] || (!protected && len(in.urgent) > 0) {
+			cancel()
+		}
 	}
+	in.preempt()
 	return ctx, cancel
+}
+
+// hasUrgent reports whether a frame that pre-empts is queued.
+func (in *inbox) hasUrgent() bool {
+	in.mutex.Lock()
+	defer in.mutex.Unlock()
+	return len(in.urgent) > 0
 }
 
 // close releases waiting senders, and discards what is put from now on.

@@ -21,8 +21,13 @@ type loop struct {
 
 	plans        *ros.Publisher[msg.Path]
 	statuses     *ros.Publisher[msg.DiagnosticStatus]
+	markers      *ros.Publisher[msg.MarkerArray]
 	costmaps     *ros.Publisher[msg.OccupancyGrid]
 	costmapStale bool // subscribers have not seen the latest change
+
+	// Once a search has been pre-empted, searches run to their end for as long as goals come faster
+	// than answers. Otherwise a stream of goals would get none.
+	protected bool
 }
 
 // job is work for another goroutine. It runs once the path is up to date, and again if it is not done.
@@ -81,9 +86,11 @@ func (l *loop) receive() {
 func (l *loop) step(ctx context.Context) (preempted bool) {
 	ctx, release := l.settings.WithPlanningTime(ctx)
 	defer release()
-	ctx, stop := l.inbox.preemptible(ctx)
+	ctx, stop := l.inbox.preemptible(ctx, l.protected)
 	defer stop()
-	l.publish(l.bridge.Step(ctx, l.node.Now()))
+	out := l.bridge.Step(ctx, l.node.Now())
+	l.protected = l.inbox.hasUrgent() && (l.protected || l.bridge.Unanswered())
+	l.publish(out)
 	return errors.Is(ctx.Err(), context.Canceled)
 }
 
@@ -93,6 +100,9 @@ func (l *loop) publish(out bridge.Output) {
 	}
 	if out.Status != nil {
 		l.statuses.Publish(out.Status)
+	}
+	if out.Markers != nil {
+		l.markers.Publish(out.Markers)
 	}
 	for _, line := range out.Logs {
 		l.node.Logger().Log(context.Background(), line.Level, line.Text)

@@ -40,6 +40,13 @@ func Run(ctx context.Context, conf ros.NodeConf, layers config.Layers) error {
 		if err != nil {
 			return err
 		}
+		warnings, err := loaded.LoadSite()
+		if err != nil {
+			return err
+		}
+		for _, warning := range warnings {
+			n.Logger().Warn(warning)
+		}
 		return plan(ctx, n, in, loaded.Settings)
 	})
 }

@@ -3,6 +3,8 @@ package node_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -125,6 +127,40 @@ func TestSearchYields(t *testing.T) {
 	if slices.ContainsFunc(r.plans.all(), func(p *msg.Path) bool { return endsAt(p, far, far) }) {
 		t.Error("a search ran to its end past a goal, a cancel or the shutdown")
 	}
+}
+
+func TestStreamOfGoalsGetsAnswers(t *testing.T) {
+	for name, drift := range map[string]float64{"the same goal": 0, "a moving goal": 1e-6} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.maps.Publish(message(floor(1000)))
+			r.startPlanner(slow...)
+			r.background(func(ctx context.Context) error {
+				for y, ticks := 49.0, time.Tick(2*time.Millisecond); ctx.Err() == nil; y -= drift {
+					r.goals.Publish(at(49, y))
+					<-ticks
+				}
+				return nil
+			})
+			for range 2 {
+				r.plans.await("a path", func(p *msg.Path) bool { return len(p.Poses) > 0 })
+			}
+		})
+	}
+}
+
+func TestSiteFilesAreRead(t *testing.T) {
+	r := newRig(t)
+	zones := filepath.Join(t.TempDir(), "zones.geojson")
+	const dock = `{"type": "Feature", "properties": {"keepout": true, "name": "dock"},
+		"geometry": {"type": "Polygon", "coordinates": [[[3, 0], [5, 0], [5, 2], [3, 2], [3, 0]]]}}`
+	if err := os.WriteFile(zones, []byte(dock), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	r.maps.Publish(message(floor(room)))
+	r.goals.Publish(at(4, 1))
+	r.startPlanner("zones=" + zones)
+	r.statuses.await("the zone's name", func(s *msg.DiagnosticStatus) bool { return strings.Contains(s.Message, `"dock"`) })
 }
 
 func TestGoalGoesBeforeARunningServiceCall(t *testing.T) {

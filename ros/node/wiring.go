@@ -32,7 +32,7 @@ func plan(ctx context.Context, n *ros.Node, in *inbox, settings config.Settings)
 }
 
 func (l *loop) advertise() error {
-	var errs [4]error
+	var errs [5]error
 	l.plans, errs[0] = ros.NewPublisher(ros.PublisherConf[msg.Path]{Node: l.node, Topic: bridge.PlanTopic, Latch: true})
 	l.statuses, errs[1] = ros.NewPublisher(ros.PublisherConf[msg.DiagnosticStatus]{Node: l.node, Topic: bridge.StatusTopic, Latch: true})
 	l.costmaps, errs[2] = ros.NewPublisher(ros.PublisherConf[msg.OccupancyGrid]{
@@ -41,6 +41,7 @@ func (l *loop) advertise() error {
 	_, errs[3] = ros.NewServiceProvider(ros.ServiceProviderConf[msg.GetPlanRequest, msg.GetPlanResponse]{
 		Node: l.node, Name: bridge.MakePlanService, Type: msg.GetPlan, Callback: l.makePlan,
 	})
+	l.markers, errs[4] = ros.NewPublisher(ros.PublisherConf[msg.MarkerArray]{Node: l.node, Topic: bridge.MarkersTopic, Latch: true})
 	return errors.Join(errs[:]...)
 }
 
@@ -79,13 +80,13 @@ func (l *loop) currentCostmap() *msg.OccupancyGrid {
 	return grid
 }
 
-// makePlan answers a service call within max_planning_time of its arrival. A goal or a cancel goes
+// makePlan answers a service call within max_planning_time of its arrival. A goal, a mask or a cancel goes
 // first, and the search then starts again.
 func (l *loop) makePlan(call context.Context, request *msg.GetPlanRequest) (*msg.GetPlanResponse, error) {
 	limited, release := l.settings.WithPlanningTime(call)
 	defer release()
 	return ask(call, l, func(running context.Context) (*msg.GetPlanResponse, bool) {
-		search, stop := l.inbox.preemptible(limited)
+		search, stop := l.inbox.preemptible(limited, false)
 		defer stop()
 		defer context.AfterFunc(running, stop)()
 		response, err := l.bridge.MakePlan(search, l.node.Now(), request)

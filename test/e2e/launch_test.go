@@ -20,6 +20,14 @@ func TestRospyRobotInANamespace(t *testing.T) {
 	follower.Await("length: 0>")
 }
 
+func TestRospyReadsWhyAMaskClosesTheWay(t *testing.T) {
+	core := start(t)
+	core.Spawn("roslaunch", "gridstar", "gridstar.launch", "keepout_topic:=keepout")
+	contains(t, core.Run("/usr/bin/python3", testdata(t, "explained.py")),
+		"waiting: no keep-out mask has arrived yet on keepout", "no_path: the way is closed at (2.", "by the keep-out mask",
+		"marker map place 2", "marker map nearest 2", "marker map label 9 the way is closed")
+}
+
 func TestRoscppRobot(t *testing.T) {
 	prereq.Programs(t, "g++", "pkg-config")
 	core := start(t)
@@ -32,6 +40,7 @@ func TestRoscppRobot(t *testing.T) {
 func TestToolsOnTheDemoLaunchFile(t *testing.T) {
 	core := start(t)
 	launch := core.Spawn("roslaunch", "gridstar", "demo.launch")
+	launch.Await("no goal has arrived yet") // rostopic offers the goal for only three seconds
 	goal := core.Spawn("rostopic", "pub", "-1", "/move_base_simple/goal", "geometry_msgs/PoseStamped",
 		"{header: {frame_id: map}, pose: {position: {x: 17.5, y: 11.45}}}")
 	launch.Await("INFO ok")

@@ -21,6 +21,8 @@ def build(type_name, value):
         return [build(type_name.split("[")[0], item) for item in value]
     if type_name == "time":
         return genpy.Time(value["Sec"], value["Nsec"])
+    if type_name == "duration":
+        return genpy.Duration(value["Sec"], value["Nsec"])
     if "/" not in type_name:
         return value
     cls = find(type_name)
