@@ -1,6 +1,9 @@
 package costmap
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"image"
 	"math"
 	"math/rand/v2"
@@ -100,6 +103,20 @@ func TestInflationIsExact(t *testing.T) {
 	}
 }
 
+// checkUpdate holds an updated costmap to a fresh one, and its history to the costs that it had at a version.
+func checkUpdate(c, fresh *Costmap, before []uint8, version uint64) error {
+	if !slices.Equal(c.raster.Cells, fresh.raster.Cells) || !slices.Equal(c.walls.words, fresh.walls.words) {
+		return errors.New("differs from a rebuild")
+	}
+	change := c.ChangesSince(version)
+	for i, now := range c.raster.Cells {
+		if now != before[i] && !c.raster.Cell(i).In(change.Area) || now < before[i] && !change.Cheaper {
+			return fmt.Errorf("%+v misses cell %v", change, c.raster.Cell(i))
+		}
+	}
+	return nil
+}
+
 func TestUpdatesMatchARebuild(t *testing.T) {
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 2))
@@ -122,15 +139,11 @@ func TestUpdatesMatchARebuild(t *testing.T) {
 				}
 				err = c.Patch(area, patch)
 			}
-			fresh := mustNew(t, grid, options)
-			if err != nil || !slices.Equal(c.raster.Cells, fresh.raster.Cells) || !slices.Equal(c.walls.words, fresh.walls.words) {
-				t.Fatalf("seed %d, step %d: differs from a rebuild (error %v)", seed, step, err)
+			if err = cmp.Or(err, checkUpdate(c, mustNew(t, grid, options), before, version)); err != nil {
+				t.Fatalf("seed %d, step %d: %v", seed, step, err)
 			}
-			change := c.ChangesSince(version)
-			for i, now := range c.raster.Cells {
-				if now != before[i] && !c.raster.Cell(i).In(change.Area) || now < before[i] && !change.Cheaper || change.Reshaped {
-					t.Fatalf("seed %d, step %d: %+v misses cell %v", seed, step, change, c.raster.Cell(i))
-				}
+			if c.ChangesSince(version).Reshaped {
+				t.Fatalf("seed %d, step %d: the same geometry counts as reshaped", seed, step)
 			}
 		}
 	}

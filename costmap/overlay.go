@@ -140,8 +140,9 @@ func (p *pen) mask(mask *Grid, costs *costTable) (marked bool) {
 
 	for y := range mask.Height {
 		values := asBytes(mask.Data)[y*mask.Width:][:mask.Width]
-		for from, to := 0, 0; from < len(values); from = to {
-			to = from + runLength(values[from:])
+		for to := 0; to < len(values); {
+			from := to
+			to += runLength(values[from:])
 			if p.cost = costs[values[from]]; p.cost == Free || p.cost == Unknown {
 				continue
 			}
