@@ -70,7 +70,7 @@ keepout_escape_distance: 0
 # ---- Search ----
 
 # The search; each finds an optimal route.
-# Takes auto, tiled or classic.
+# Takes auto, tiled, classic or jps.
 algorithm: auto
 
 # Neighbours of a cell.
