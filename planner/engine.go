@@ -13,7 +13,7 @@ import (
 // engines holds a planner's searches over one model.
 type engines struct {
 	tiled   *tiles.Field // nil if it is not wanted, or cannot represent the costs
-	version uint64       // of the costmap, at tiled's latest search
+	version uint64       // of the costmap, at tiled's latest search; 0 forbids building on it
 	jumps   *jps.Search
 	classic *classic.Search
 }
@@ -41,7 +41,7 @@ func (p *Planner) search(ctx context.Context) error {
 		return e.jumps.Search(ctx, t.jumps, q)
 	}
 	if e.tiled != nil {
-		q.Resume = q.Resume && e.tiled.Landmarks == t.landmarks
+		q.Resume = e.version == p.version && e.tiled.Landmarks == t.landmarks
 		e.tiled.Landmarks, e.version = t.landmarks, p.version
 		if err := e.tiled.Search(ctx, q); !errors.Is(err, tiles.ErrTooLong) {
 			return err

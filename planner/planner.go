@@ -126,7 +126,9 @@ func (p *Planner) plan(ctx context.Context, request Request, reuse bool) (Path, 
 	q := &p.query
 	q.Reset()
 	q.MaxWork, q.RecordExplored = request.MaxWork, request.RecordExplored
-	q.Resume = reuse && p.engines.version == p.version
+	if !reuse {
+		p.engines.version = 0
+	}
 	err := p.findRoute(ctx, request)
 	searchTime := time.Since(began)
 	var path Path

@@ -44,13 +44,6 @@ func (p *Planner) Prepare(ctx context.Context) error {
 	return p.prepareLandmarks(ctx)
 }
 
-// Prepared reports whether Prepare has nothing left to do.
-func (p *Planner) Prepared() bool {
-	p.catchUp()
-	t := &p.tables
-	return t.regionsVersion == p.version && t.triedJumps && (t.jumps != nil || t.surveyed)
-}
-
 // currentRegions returns the regions of the costmap as it is now.
 func (p *Planner) currentRegions() *regions.Map {
 	t := &p.tables

@@ -37,8 +37,8 @@ func TestShortCutsMatchAFreshClassicSearch(t *testing.T) {
 					t.Fatal(err)
 				}
 			case 2, 3:
-				if err := p.Prepare(t.Context()); err != nil || !p.Prepared() {
-					t.Fatalf("Prepare left work undone, with error %v", err)
+				if err := p.Prepare(t.Context()); err != nil {
+					t.Fatal(err)
 				}
 			case 4:
 				_ = p.Prepare(stopped)

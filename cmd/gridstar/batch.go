@@ -46,17 +46,29 @@ func (c *planCommand) planBatch(ctx context.Context, p *planner.Planner, out *re
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer cancel()
-	// Job j takes queries j, j+jobs, j+2*jobs..., so reading the jobs in turn gives input order.
+	// Job j takes runs j, j+jobs, j+2*jobs..., so reading the jobs in turn gives input order.
+	runs := runsOf(queries)
 	jobs := make([]chan printed, min(cmp.Or(c.Jobs, runtime.GOMAXPROCS(0)), len(queries)))
 	for j, own := range forks(p, len(jobs)) {
 		jobs[j] = make(chan printed, lead)
 		running.Go(func() {
 			defer close(jobs[j])
 			var buffers [lead + 2][]byte // those queued, the one being read and the one being filled
-			for i := j; i < len(queries) && ctx.Err() == nil; i += len(jobs) {
-				a := out.plan(ctx, own, queries[i], false)
+			resume := func(ctx context.Context, request planner.Request) (planner.Path, error) {
+				return own.Replan(ctx, request, planner.Path{}, 0)
+			}
+			for i, done := 0, 0; i < len(queries) && ctx.Err() == nil; i++ {
+				if runs[i]%len(jobs) != j {
+					continue
+				}
+				find := own.Plan
+				if i > 0 && runs[i] == runs[i-1] {
+					find = resume
+				}
+				a := out.plan(ctx, own, find, queries[i], false)
 				a.index = i
-				buffer := &buffers[i/len(jobs)%len(buffers)]
+				buffer := &buffers[done%len(buffers)]
+				done++
 				*buffer = f.appendAnswer((*buffer)[:0], &a)
 				select {
 				case jobs[j] <- printed{*buffer, a.Poses, a.err == nil}:
@@ -71,7 +83,7 @@ func (c *planCommand) planBatch(ctx context.Context, p *planner.Planner, out *re
 	stream := newStream(os.Stdout, len(queries), f.header)
 	defer stream.hideProgress()
 	for i := range queries {
-		next := <-jobs[i%len(jobs)]
+		next := <-jobs[runs[i]%len(jobs)]
 		if err := ctx.Err(); err != nil {
 			return cmp.Or(stream.flush(), err)
 		}
@@ -80,7 +92,7 @@ func (c *planCommand) planBatch(ctx context.Context, p *planner.Planner, out *re
 		} else if c.PNG != "" {
 			scene.Paths = append(scene.Paths, next.poses)
 		}
-		if err := stream.add(next.text, len(jobs[(i+1)%len(jobs)]) > 0); err != nil {
+		if err := stream.add(next.text, len(jobs[runs[min(i+1, len(runs)-1)]%len(jobs)]) > 0); err != nil {
 			return err
 		}
 	}
@@ -99,6 +111,20 @@ func (c *planCommand) planBatch(ctx context.Context, p *planner.Planner, out *re
 		note("%s in %.3f s", count(len(queries), "plan"), time.Since(began).Seconds())
 	}
 	return nil
+}
+
+// runsOf numbers the runs of queries that share a goal. Within a run each search builds on the last,
+// so one job takes it whole.
+func runsOf(queries []query) []int {
+	const longest = 64
+	runs := make([]int, len(queries))
+	for i := 1; i < len(queries); i++ {
+		runs[i] = runs[i-1]
+		if queries[i].goal.Point() != queries[i-1].goal.Point() || i%longest == 0 {
+			runs[i]++
+		}
+	}
+	return runs
 }
 
 // forks returns n planners, of which p is the first.

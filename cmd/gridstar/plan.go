@@ -76,7 +76,7 @@ func (c *planCommand) planOne(ctx context.Context, p *planner.Planner, out *repo
 	if err != nil {
 		return err
 	}
-	a := out.plan(ctx, p, query{start, goal}, c.PNG != "")
+	a := out.plan(ctx, p, p.Plan, query{start, goal}, c.PNG != "")
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -116,13 +116,16 @@ func (w *world) poseAt(cell costmap.Cell) costmap.Pose {
 	return costmap.Pose{X: centre.X, Y: centre.Y}
 }
 
+// search is Planner.Plan, or another way to the same end.
+type search func(context.Context, planner.Request) (planner.Path, error)
+
 // plan answers a query within max_planning_time, and gives a failure's explanation as long again.
-func (w *world) plan(ctx context.Context, p *planner.Planner, q query, recordExplored bool) answer {
+func (w *world) plan(ctx context.Context, p *planner.Planner, find search, q query, recordExplored bool) answer {
 	request := planner.Request{Start: q.start, Goal: q.goal, Tolerance: w.settings.DefaultTolerance, RecordExplored: recordExplored}
 	planning, cancel := w.settings.WithPlanningTime(ctx)
 	defer cancel()
 	a := answer{query: q}
-	if a.Path, a.err = p.Plan(planning, request); a.err != nil {
+	if a.Path, a.err = find(planning, request); a.err != nil {
 		explaining, cancel := w.settings.WithPlanningTime(ctx)
 		defer cancel()
 		a.why, _ = p.Explain(explaining, request, a.err)

@@ -156,6 +156,12 @@ func (n *Navigator) Interrupt(reason string) {
 	n.interruption, n.failure, n.changed, n.searchDue = reason, nil, true, true
 }
 
+// Prepare builds tables that make later searches faster, and reports whether it has finished.
+// It is for idle time: when ctx ends it stops, and the next call goes on from there.
+func (n *Navigator) Prepare(ctx context.Context) bool {
+	return n.planner == nil || n.planner.Prepare(ctx) == nil
+}
+
 // Plan answers a question about the current map. It leaves the goal, the path and the timer as they are.
 // A tolerance of 0 means the default one.
 func (n *Navigator) Plan(ctx context.Context, start, goal costmap.Pose, tolerance float64) (planner.Path, error) {

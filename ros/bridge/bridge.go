@@ -142,6 +142,9 @@ func (b *Bridge) NextStep() (at time.Time, ok bool) {
 // Unanswered reports whether a search is owed, as after one was pre-empted.
 func (b *Bridge) Unanswered() bool { return b.navigator.Unanswered() }
 
+// Prepare is [navigator.Navigator.Prepare].
+func (b *Bridge) Prepare(ctx context.Context) bool { return b.navigator.Prepare(ctx) }
+
 // Shutdown ends the goal and returns the empty path that stops the follower.
 func (b *Bridge) Shutdown(now time.Time) Output {
 	const reason = "the node is shutting down"

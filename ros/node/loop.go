@@ -28,6 +28,8 @@ type loop struct {
 	// Once a search has been pre-empted, searches run to their end for as long as goals come faster
 	// than answers. Otherwise a stream of goals would get none.
 	protected bool
+
+	prepareAt time.Time // by the wall clock, when to work on the planner's tables; zero if they are built
 }
 
 // job is work for another goroutine. It runs once the path is up to date, and again if it is not done.
@@ -66,6 +68,7 @@ func (l *loop) run(ctx context.Context) {
 		}
 		l.publishCostmap()
 		if pending == nil || pending(ctx) {
+			l.prepare(ctx)
 			pending = l.wait(ctx)
 		}
 	}
@@ -107,7 +110,9 @@ func (l *loop) publish(out bridge.Output) {
 	for _, line := range out.Logs {
 		l.node.Logger().Log(context.Background(), line.Level, line.Text)
 	}
-	l.costmapStale = l.costmapStale || out.CostmapChanged
+	if out.CostmapChanged {
+		l.costmapStale, l.prepareAt = true, time.Now().Add(settleTime)
+	}
 }
 
 func (l *loop) publishCostmap() {
@@ -128,7 +133,12 @@ func (l *loop) wait(ctx context.Context) job {
 			due = time.After(delay)
 		}
 	}
+	var idle <-chan time.Time
+	if !l.prepareAt.IsZero() {
+		idle = time.After(time.Until(l.prepareAt))
+	}
 	select {
+	case <-idle:
 	case next := <-l.jobs:
 		return next
 	case <-l.inbox.ready:
