@@ -16,6 +16,7 @@ const (
 type Cell = image.Point
 
 // Point is a position: metres in the map's frame, unless a doc comment says cell units.
+// Its methods convert each product to float64, which forbids fused multiply-adds, so every processor rounds alike.
 type Point struct{ X, Y float64 }
 
 // Add returns p + q.
@@ -25,13 +26,13 @@ func (p Point) Add(q Point) Point { return Point{p.X + q.X, p.Y + q.Y} }
 func (p Point) Sub(q Point) Point { return Point{p.X - q.X, p.Y - q.Y} }
 
 // Scale returns p times k.
-func (p Point) Scale(k float64) Point { return Point{p.X * k, p.Y * k} }
+func (p Point) Scale(k float64) Point { return Point{float64(p.X * k), float64(p.Y * k)} }
 
 // Dot returns the dot product of p and q.
-func (p Point) Dot(q Point) float64 { return p.X*q.X + p.Y*q.Y }
+func (p Point) Dot(q Point) float64 { return float64(p.X*q.X) + float64(p.Y*q.Y) }
 
 // Cross returns the cross product of p and q, positive when q points to the left of p.
-func (p Point) Cross(q Point) float64 { return p.X*q.Y - p.Y*q.X }
+func (p Point) Cross(q Point) float64 { return float64(p.X*q.Y) - float64(p.Y*q.X) }
 
 // Distance returns the distance from p to q.
 func (p Point) Distance(q Point) float64 { d := q.Sub(p); return math.Sqrt(d.Dot(d)) }
@@ -118,5 +119,5 @@ func (f Frame) ToGrid(world Point) Point {
 // ToWorld converts a point in cell units to the world.
 func (f Frame) ToWorld(p Point) Point {
 	p = p.Scale(f.resolution)
-	return Point{f.origin.X + p.X*f.cos - p.Y*f.sin, f.origin.Y + p.X*f.sin + p.Y*f.cos}
+	return Point{f.origin.X + float64(p.X*f.cos) - float64(p.Y*f.sin), f.origin.Y + float64(p.X*f.sin) + float64(p.Y*f.cos)}
 }

@@ -21,7 +21,7 @@ func newHalo(o Options, resolution float64) (halo, error) {
 	radius := o.radius(resolution)
 	costAt := func(dx, dy int) uint8 {
 		squared := dx*dx + dy*dy
-		switch distance := math.Sqrt(float64(squared)) * resolution; {
+		switch distance := float64(math.Sqrt(float64(squared)) * resolution); {
 		case squared > reach*reach:
 			return Free
 		case distance <= radius+slack:
@@ -29,7 +29,7 @@ func newHalo(o Options, resolution float64) (halo, error) {
 		case o.MapIsCostmap:
 			return Free
 		default:
-			return uint8(float64(MaxGraded) * math.Exp(-o.CostScalingFactor*(distance-radius)))
+			return gradedCost(o.CostScalingFactor * (distance - radius))
 		}
 	}
 	h := halo{reach: reach, extent: reach, overUnknown: Inscribed}
@@ -58,6 +58,25 @@ func newHalo(o Options, resolution float64) (halo, error) {
 		h.nearest[cost] = min(h.nearest[cost], h.nearest[cost-1])
 	}
 	return h, nil
+}
+
+// gradedCost returns MaxGraded times e to the power -decay, rounded down. The last bit of math.Exp
+// depends on the processor, and can tip a cost that is a whole number. This series is the same on all.
+func gradedCost(decay float64) uint8 {
+	const (
+		squarings = 6
+		terms     = 9
+		lastDecay = 6    // the cost is under 1 from here on
+		rounding  = 1e-9 // more than the error of the series, so that a whole cost stays whole
+	)
+	small, growth := min(decay, lastDecay)/(1<<squarings), 1.0
+	for n := terms; n > 0; n-- {
+		growth = 1 + growth*small/float64(n)
+	}
+	for range squarings {
+		growth *= growth
+	}
+	return uint8(float64(MaxGraded)/growth + rounding)
 }
 
 // index returns the place in costs of an offset from the run's first cell.

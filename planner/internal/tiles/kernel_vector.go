@@ -1,11 +1,6 @@
-//go:build amd64 && !purego
+//go:build (amd64 || arm64) && !purego
 
 package tiles
-
-import "golang.org/x/sys/cpu"
-
-// hasVectors is read by the assembly, which hands each call to its plain twin when it is false.
-var hasVectors = cpu.X86.HasAVX2 //nolint:unused // read by the assembly
 
 //go:noescape
 func gather(bytes *[2][size][size]uint8, cells []uint8, stride int, m *metric) (free bool)
