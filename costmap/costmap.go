@@ -23,26 +23,32 @@ type Costmap struct {
 }
 
 // New builds the costmap of a grid, which it neither keeps nor changes.
-func New(grid *Grid, options Options) (*Costmap, error) {
+func New(grid *Grid, options Options) (*Costmap, error) { return Adopt(grid.clone(), options) }
+
+// Adopt is New without the copy, for a grid whose data the caller gives up: the costmap keeps and changes it.
+func Adopt(grid *Grid, options Options) (*Costmap, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
 	options.Footprint = slices.Clone(options.Footprint)
 	c := &Costmap{options: options, ownCosts: newCostTable(options)}
-	if err := c.Update(grid); err != nil {
+	if err := grid.Validate(); err != nil {
+		return nil, err
+	}
+	if err := c.rebuild(grid); err != nil {
 		return nil, err
 	}
 	return c, nil
 }
 
-// rebuild replaces the map with one of any geometry.
+// rebuild replaces the map with a valid one of any geometry, and keeps its data.
 func (c *Costmap) rebuild(grid *Grid) error {
 	halo, err := newHalo(c.options, grid.Resolution)
 	if err != nil {
 		return err
 	}
 	c.halo = halo
-	c.occupancy = Grid{Geometry: grid.Geometry, Data: slices.Clone(grid.Data)}
+	c.occupancy = *grid
 	c.overlay = newOverlay(c.options, grid.Geometry)
 	c.raster = newRaster(grid.Width, grid.Height)
 	c.walls = newBitmap(grid.Width, grid.Height)

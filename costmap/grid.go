@@ -1,6 +1,9 @@
 package costmap
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Occupancy values with a meaning of their own. Those between free and occupied are graded.
 const (
@@ -14,6 +17,8 @@ type Grid struct {
 	Geometry
 	Data []int8 // row by row from y = 0
 }
+
+func (g *Grid) clone() *Grid { return &Grid{g.Geometry, slices.Clone(g.Data)} }
 
 // Validate reports why the grid cannot be planned on.
 func (g *Grid) Validate() error {

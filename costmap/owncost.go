@@ -33,6 +33,13 @@ func (t *costTable) translate(costs, values []uint8) (lethal, unknown uint64) {
 		if lethal, unknown, ok := translateTrinary((*[wordBits]uint8)(costs), (*[wordBits]uint8)(values)); ok {
 			return lethal, unknown
 		}
+	} else {
+		var paddedCosts, paddedValues [wordBits]uint8
+		copy(paddedValues[:], values)
+		if lethal, unknown, ok := translateTrinary(&paddedCosts, &paddedValues); ok {
+			copy(costs, paddedCosts[:])
+			return lethal, unknown
+		}
 	}
 	for i, value := range values {
 		cost := t[value]

@@ -38,7 +38,10 @@ func (r Raster) Cell(index int) Cell {
 func (r Raster) At(c Cell) uint8 { return r.Cells[r.Index(c.X, c.Y)] }
 
 func fill(cells []uint8, cost uint8) {
-	for i := range cells {
-		cells[i] = cost
+	if len(cells) > 0 {
+		cells[0] = cost
+	}
+	for done := 1; done < len(cells); done *= 2 {
+		copy(cells[done:], cells[:done])
 	}
 }

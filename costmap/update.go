@@ -13,7 +13,7 @@ func (c *Costmap) Update(grid *Grid) error {
 		return err
 	}
 	if grid.Geometry != c.occupancy.Geometry {
-		return c.rebuild(grid)
+		return c.rebuild(grid.clone())
 	}
 	c.overwrite(grid.Bounds(), grid.Data)
 	return nil

@@ -26,7 +26,8 @@ func (p *Planner) finish(request Request) (Path, error) {
 	if fault != nil {
 		return Path{}, fault.err
 	}
-	path.Cells, path.Cost = slices.Clone(cells), p.inMetres(p.model.RouteCost(cells))
+	path.Cells, path.Cost = append(p.recycled.Cells[:0], cells...), p.inMetres(p.model.RouteCost(cells))
+	p.recycled.Cells = nil
 	path.GoalOffset = goal.Point().Distance(request.Goal.Point())
 	path.Message = p.message("found a path", request, &path)
 	path.basis = basis{costs: p.costs, version: p.version, goal: request.Goal}
@@ -111,7 +112,8 @@ func nearest(count int, point func(int) costmap.Point, to costmap.Point) int {
 // exact end, and then the following poses.
 func (p *Planner) poses(start costmap.Pose, line []costmap.Point, end costmap.Pose, following []costmap.Pose) []costmap.Pose {
 	escape := p.wayOut[:max(0, len(p.wayOut)-1)]
-	poses := make([]costmap.Pose, 0, len(escape)+len(line)+len(following))
+	poses := slices.Grow(p.recycled.Poses[:0], len(escape)+len(line)+len(following))
+	p.recycled.Poses = nil
 	yaw, origin := start.Yaw, p.costs.Geometry().Origin.Yaw
 	var step costmap.Point
 	for _, points := range [2][]costmap.Point{p.wayOut, line} {

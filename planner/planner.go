@@ -65,6 +65,7 @@ type Planner struct {
 	query                  search.Query
 	wayOut                 []costmap.Point
 	route, shaped, checked []costmap.Point
+	recycled               Path
 }
 
 // New returns a planner that is ready to plan.
@@ -139,6 +140,9 @@ func (p *Planner) plan(ctx context.Context, request Request, reuse bool) (Path, 
 	path.SearchTime, path.TotalTime = searchTime, time.Since(began)
 	return path, err
 }
+
+// Recycle hands back a path that the caller no longer uses, so that the next plan allocates nothing.
+func (p *Planner) Recycle(path Path) { p.recycled = path }
 
 // findRoute fills in p.query.
 func (p *Planner) findRoute(ctx context.Context, request Request) (err error) {

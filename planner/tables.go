@@ -24,6 +24,9 @@ type tables struct {
 
 // forget drops what a change to the costs makes untrue.
 func (t *tables) forget(change costmap.Change) {
+	if t.jumps != nil {
+		t.surveyed = false
+	}
 	t.jumps, t.triedJumps = nil, false
 	if change.Cheaper {
 		t.landmarks, t.survey, t.surveyed = nil, nil, false
@@ -33,12 +36,12 @@ func (t *tables) forget(change costmap.Change) {
 	}
 }
 
-// Prepare builds the optional tables that make later plans faster: connected regions, and jumps or landmarks.
+// Prepare builds the optional tables that make later plans faster: connected regions, jumps and landmarks.
 // If ctx ends first it returns ctx's error, and the next call goes on from there.
 func (p *Planner) Prepare(ctx context.Context) error {
 	p.catchUp()
 	p.currentRegions()
-	if err := p.prepareJumps(ctx); err != nil || p.tables.jumps != nil {
+	if err := p.prepareJumps(ctx); err != nil {
 		return err
 	}
 	return p.prepareLandmarks(ctx)
@@ -74,7 +77,7 @@ func (p *Planner) prepareJumps(ctx context.Context) error {
 	}
 	t.triedJumps = true
 	if algorithm == AlgorithmJPS && jps.Suits(p.model) == nil || algorithm == AlgorithmAuto && jps.Pays(p.model) {
-		t.jumps = jps.NewTable(p.model)
+		t.jumps, t.survey, t.surveyed = jps.NewTable(p.model), nil, false
 	}
 	return nil
 }
@@ -97,12 +100,16 @@ func (p *Planner) prepareLandmarks(ctx context.Context) (err error) {
 		if !found {
 			seed, found = t.regions.Largest()
 		}
-		if t.surveyed = !found || p.options.Landmarks == 0 || p.engines.tiled == nil || p.options.Heuristic == HeuristicNone; t.surveyed {
+		if t.surveyed = !found || p.options.Landmarks == 0 || p.options.Heuristic == HeuristicNone || t.jumps == nil && p.engines.tiled == nil; t.surveyed {
 			return nil
 		}
 		wanted, budget := p.options.Landmarks, 0
 		if wanted == AutoLandmarks {
 			wanted, budget = MaxLandmarks, min(max(landmarkBytes, landmarkBytesPerCell*p.model.Width*p.model.Height), mostLandmarkBytes)
+		}
+		if t.surveyed = t.jumps != nil; t.surveyed {
+			t.jumps = t.jumps.WithLandmarks(seed, wanted)
+			return nil
 		}
 		t.survey = tiles.NewSurvey(p.model, p.options.heuristic(), seed, wanted, budget)
 	}

@@ -88,3 +88,19 @@ func TestJumpsAreRefusedOnGradedCosts(t *testing.T) {
 		t.Errorf("got error %v", err)
 	}
 }
+
+func TestRecycledPlansAllocateNothing(t *testing.T) {
+	grid := blank(200, 200, 0.05)
+	wall(grid, 100, 0, 102, 150)
+	p := build(t, grid, costmap.DefaultOptions())
+	allocations := testing.AllocsPerRun(5, func() {
+		path, err := p.Plan(t.Context(), between(1, 1, 9, 1))
+		if err != nil {
+			t.Fatal(err)
+		}
+		p.Recycle(path)
+	})
+	if allocations > 0 {
+		t.Errorf("a plan makes %v allocations", allocations)
+	}
+}

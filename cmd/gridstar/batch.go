@@ -70,6 +70,9 @@ func (c *planCommand) planBatch(ctx context.Context, p *planner.Planner, out *re
 				buffer := &buffers[done%len(buffers)]
 				done++
 				*buffer = f.appendAnswer((*buffer)[:0], &a)
+				if c.PNG == "" {
+					own.Recycle(a.Path)
+				}
 				select {
 				case jobs[j] <- printed{*buffer, a.Poses, a.err == nil}:
 				case <-ctx.Done():

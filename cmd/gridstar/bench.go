@@ -12,6 +12,7 @@ import (
 
 	"gridstar/config"
 	"gridstar/costmap"
+	"gridstar/costmap/mapfile"
 	"gridstar/planner"
 	"gridstar/planner/bench"
 )
@@ -122,17 +123,7 @@ func (c *benchCommand) suites(ctx context.Context) ([]bench.Suite, error) {
 func (c *benchCommand) generate(m generatedMap) (*world, error) {
 	layers := c.layers()
 	layers.Base = m.defaults
-	loaded, err := config.Load(layers)
-	if err != nil {
-		return nil, err
-	}
-	warnings, err := loaded.LoadSite()
-	if err != nil {
-		return nil, err
-	}
-	warn(warnings)
-	costs, err := costmap.New(m.generate(cmp.Or(c.Size, defaultBenchSize), c.Seed), loaded.Costmap)
-	return &world{settings: loaded.Settings, costs: costs}, err
+	return newWorld("the generated map", &mapfile.Map{Grid: m.generate(cmp.Or(c.Size, defaultBenchSize), c.Seed)}, layers)
 }
 
 func (c *benchCommand) suite(ctx context.Context, name string, w *world) (bench.Suite, error) {

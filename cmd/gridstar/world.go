@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"runtime/debug"
 	"time"
 
@@ -27,6 +28,15 @@ type world struct {
 // hugeCells is the size from which a map's decoded image is worth handing back to the system.
 const hugeCells = 20_000_000
 
+// collectRarely trades memory for time in a command that soon ends, unless the user has set GOGC.
+func collectRarely() (restore func()) {
+	if os.Getenv("GOGC") != "" {
+		return func() {}
+	}
+	percent := debug.SetGCPercent(800)
+	return func() { debug.SetGCPercent(percent) }
+}
+
 // loadMap reads a map file and prints its warnings.
 func loadMap(path string) (*mapfile.Map, error) {
 	file, err := mapfile.Load(path)
@@ -41,14 +51,23 @@ func loadMap(path string) (*mapfile.Map, error) {
 }
 
 func (f mapFlags) load() (*world, error) {
+	restore := collectRarely()
 	file, err := loadMap(f.Map)
 	if err != nil {
 		return nil, err
+	}
+	if len(file.Grid.Data) >= hugeCells {
+		restore()
 	}
 	layers := f.layers()
 	if file.Text {
 		layers.Base = config.TextMap()
 	}
+	return newWorld(f.Map, file, layers)
+}
+
+// newWorld builds the costmap of a map, whose data it takes over.
+func newWorld(name string, file *mapfile.Map, layers config.Layers) (*world, error) {
 	loaded, err := config.Load(layers)
 	if err != nil {
 		return nil, err
@@ -59,9 +78,9 @@ func (f mapFlags) load() (*world, error) {
 	}
 	warn(warnings)
 	began := time.Now()
-	costs, err := costmap.New(file.Grid, loaded.Costmap)
+	costs, err := costmap.Adopt(file.Grid, loaded.Costmap)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.Map, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	w := &world{file, loaded.Settings, costs, time.Since(began)}
 	warn(costs.Warnings())

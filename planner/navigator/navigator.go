@@ -73,6 +73,10 @@ func New(o Options) (*Navigator, error) {
 	if err := errors.Join(o.Costmap.Validate(), o.Planner.ValidateWith(o.Costmap)); err != nil {
 		return nil, err
 	}
+	if o.Planner.Algorithm == planner.AlgorithmAuto {
+		// Jump tables cannot be built in slices between goals, and last only until the next change.
+		o.Planner.Algorithm = planner.AlgorithmTiled
+	}
 	return &Navigator{options: o, changed: true, noRobot: waiting("the robot's pose is not known yet")}, nil
 }
 

@@ -15,6 +15,9 @@ func TestMatchesDijkstra(t *testing.T) {
 		rules, heuristic := searchtest.Rules(random)
 		if model := search.NewModel(costs, rules); Suits(model) == nil {
 			table, jumps := NewTable(model), New(heuristic)
+			if seed := searchtest.Cell(random, costs.Geometry()); model.Open(seed) {
+				table = table.WithLandmarks(seed, random.IntN(MaxLandmarks+1))
+			}
 			searchtest.Compare(t, random, costs, rules, func(ctx context.Context, q *search.Query) error { return jumps.Search(ctx, table, q) }, 1e-6)
 		}
 	})

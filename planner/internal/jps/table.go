@@ -13,9 +13,9 @@ import (
 // Directions count eighths of a turn from the x axis, so the odd ones are diagonal.
 var directions = [8]costmap.Cell{{X: 1}, {X: 1, Y: 1}, {Y: 1}, {X: -1, Y: 1}, {X: -1}, {X: -1, Y: -1}, {Y: -1}, {X: 1, Y: -1}}
 
-// A table takes 17 bytes a cell, and holds jumps in 16 bits.
+// A table takes 17 bytes a cell and more for each corner, and holds jumps in 16 bits.
 const (
-	maxCells  = 64_000_000
+	maxCells  = 25_000_000
 	autoCells = 1_500_000
 	maxSide   = math.MaxInt16
 )
@@ -96,9 +96,13 @@ type Table struct {
 	grid
 	// jumps holds the steps from a cell in each direction to the next jump point or, negated, to the
 	// last cell before a wall. A straight jump ends where the route can turn, and a diagonal one where a straight jump begins.
-	jumps [][8]int16
-	ranks []rank // number the corner cells
-	count int
+	jumps   [][8]int16
+	ranks   []rank // number the corner cells
+	corners []corner
+	edges   []edge
+
+	landmarks []costmap.Cell
+	marks     []marks // by corner
 }
 
 // rank marks which of 32 cells are corners, and counts the corners before them.
@@ -112,15 +116,17 @@ func NewTable(model *search.Model) *Table {
 	t.fill(false, 4, 6, 5)
 	t.fill(true, 1, 3)
 	t.fill(false, 7)
+	count := uint32(0)
 	for i, turns := range t.turns {
 		if i%32 == 0 {
-			t.ranks[i/32].before = uint32(t.count)
+			t.ranks[i/32].before = count
 		}
 		if turns > blocked {
 			t.ranks[i/32].corners |= 1 << (i % 32)
-			t.count++
+			count++
 		}
 	}
+	t.listCorners()
 	return t
 }
 

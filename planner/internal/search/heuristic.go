@@ -32,8 +32,11 @@ func (h Heuristic) Estimate(dx, dy int) float64 {
 	}
 }
 
-// Abs returns the magnitude of n.
-func Abs(n int) int { return max(n, -n) }
+// Abs returns the magnitude of n, without a branch.
+func Abs[T int | int64](n T) T {
+	sign := T(int64(n) >> 63)
+	return n ^ sign - sign
+}
 
 // Linear returns the heuristic in whole numbers, given the costs of a straight and a diagonal step: so much
 // for each cell of the longer offset, and so much for each of the shorter. For Euclidean that is

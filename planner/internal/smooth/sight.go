@@ -65,8 +65,9 @@ func (s *sight) measure(a, b costmap.Point, limit float64) (penalty float64, isC
 		// The square overlaps this column while it is within a cell of it: at most four rows.
 		low := int((max(v-spread, lowest) + fixedTouch) >> fractionBits)
 		high := int((min(v+spread, highest) - fixedTouch + one - 1) >> fractionBits)
-		c0, c1 := cells[column+low*vStride], cells[column+min(low+1, high)*vStride]
-		c2, c3 := cells[column+max(high-1, low)*vStride], cells[column+high*vStride]
+		inward := (low - high) >> 31 & vStride // a row, unless the two are the same; min would be a branch
+		bottom, top := column+low*vStride, column+high*vStride
+		c0, c1, c2, c3 := cells[bottom], cells[bottom+inward], cells[top-inward], cells[top]
 		if c0|c1|c2|c3 == costmap.Free {
 			continue
 		}

@@ -8,9 +8,10 @@ import (
 // inequality the difference of two cells' costs bounds the cost between them (Goldberg and Harrelson, 2005).
 // The bound holds when costs rise, not when they fall. It never changes, so any goroutine may read it.
 type Landmarks struct {
-	first  []int32 // for each slot, its first line in a table; 0, an unreached pair, outside the region
-	tables []line  // one after another
-	size   int     // of a table
+	first  []int32             // for each slot, its first line in a table; 0, an unreached pair, outside the region
+	tables []line              // one after another
+	size   int                 // of a table
+	rough  [][maxActive]uint32 // for each pair of lines, each landmark's least cost around that tile
 }
 
 // Count returns the number of landmarks.
@@ -19,55 +20,35 @@ func (l *Landmarks) Count() int { return len(l.tables) / l.size }
 // along returns the tables from a line of the first one on.
 func (l *Landmarks) along(number int) []line { return l.tables[int(l.first[number/2])+number%2:] }
 
-// Active is how many landmarks a search consults: those that know most about its two ends.
-var Active = 4
+// A search consults the landmarks that know most about its two ends. Each costs it a little at
+// every tile, and a tile's worth at the start, so a short search gets fewer.
+const (
+	mostActive    = 6
+	costPerActive = 5 * pitch * straightUnit
+)
 
 // chooseLandmarks sets the estimate to use the best landmarks between the source and the target.
 func (f *Field) chooseLandmarks() {
-	e, count := &f.estimate, 0
-	if f.Landmarks != nil {
-		count = f.Landmarks.Count()
-	}
-	e.landmarks = 0
-	if count == 0 {
+	e, m := &f.estimate, f.Landmarks
+	if e.landmarks = 0; m == nil {
 		return
 	}
 	var bounds [maxActive]uint32
-	for k := range count {
-		offset := uint32(k * f.Landmarks.size)
-		from, to := f.roughCost(offset, f.source), f.roughCost(offset, f.target)
-		if from == unreached || to == unreached {
+	from, to := &m.rough[m.first[f.layout.slot(f.source.tile)]/2], &m.rough[m.first[f.layout.slot(f.target.tile)]/2]
+	for k := range m.Count() {
+		if from[k] == unreached || to[k] == unreached {
 			continue
 		}
 		// Insert it in order, best first.
-		i, bound := int(e.landmarks), difference(from, to)
+		i, bound := int(e.landmarks), difference(from[k], to[k])
 		for ; i > 0 && bounds[i-1] < bound; i-- {
 			bounds[i], e.offsets[i] = bounds[i-1], e.offsets[i-1]
 		}
-		bounds[i], e.offsets[i] = bound, offset
+		bounds[i], e.offsets[i] = bound, uint32(k*m.size)
 		e.landmarks++
 	}
-	e.landmarks = min(e.landmarks, uint32(Active))
+	e.landmarks = min(e.landmarks, mostActive, bounds[0]/costPerActive)
 	e.atTarget = f.exactCosts(f.target)
-}
-
-// roughCost returns a landmark's cost at some cell near a spot, or unreached.
-func (f *Field) roughCost(offset uint32, at spot) uint32 {
-	lines := f.layout.lines(f.layout.slot(at.tile))
-	cost := uint32(unreached)
-	for side, number := range lines {
-		along := at.within.X
-		if side >= left {
-			along = at.within.Y
-		}
-		cost = min(cost, f.Landmarks.along(number)[offset][lane(along)])
-	}
-	for side := 0; side < len(lines) && cost == unreached; side++ {
-		for _, c := range &f.Landmarks.along(lines[side])[offset] {
-			cost = min(cost, c)
-		}
-	}
-	return cost
 }
 
 // exactCosts returns the active landmarks' costs at a spot.

@@ -64,7 +64,8 @@ func (s *Survey) Run(ctx context.Context) (*Landmarks, error) {
 func (s *Survey) measureRegion() {
 	f := s.field
 	s.slots = slices.Sorted(slices.Values(f.touched))
-	s.marks = Landmarks{first: make([]int32, f.layout.slots()), size: 2 * (1 + len(s.slots))}
+	s.marks = Landmarks{first: make([]int32, f.layout.slots()), size: 2 * (1 + len(s.slots)), rough: make([][maxActive]uint32, 1+len(s.slots))}
+	s.marks.rough[0] = unreachedLine
 	for i, slot := range s.slots {
 		s.marks.first[slot] = int32(2 * (1 + i))
 	}
@@ -97,6 +98,15 @@ func (s *Survey) record() {
 	table := m.tables[len(m.tables)-m.size:]
 	if m.Count() == 1 {
 		copy(s.nearest, table)
+	}
+	for i, slot := range s.slots {
+		least := uint32(unreached)
+		if f.layout.has(tile{int(slot) % f.layout.stride, int(slot) / f.layout.stride}) {
+			for _, number := range f.layout.lines(int(slot)) {
+				least = min(least, slices.Min(m.along(number)[len(m.tables)-m.size][:]))
+			}
+		}
+		m.rough[1+i][m.Count()-1] = least
 	}
 	var costs, estimates uint64
 	for i := 2; i < len(table); i++ {
