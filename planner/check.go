@@ -46,7 +46,10 @@ func (p *Planner) verify(poses []costmap.Pose, floor float64) (Path, *fault) {
 		at := costmap.Middle(report.At)
 		return Path{}, &fault{err: fail(ErrNoPath, "the path at %v is %s", p.frame.ToWorld(at), p.describe(report.At)), at: at}
 	case report.Clearance < floor-10*border:
-		return Path{}, &fault{err: fail(ErrNoPath, "the path comes within %.2f m of an obstacle", p.inMetres(report.Clearance)), at: report.Tightest}
+		return Path{}, &fault{err: fail(ErrNoPath, "the path comes within %.2f m of an obstacle", p.inMetres(report.Clearance)), at: p.checked[escaped+report.Tightest]}
+	}
+	if escaped == 0 {
+		path.basis.tightest = report.Tightest
 	}
 	for i := range escaped {
 		report.Clearance = p.costs.Clearance(p.checked[i], p.checked[i+1], report.Clearance)

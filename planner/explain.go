@@ -93,6 +93,11 @@ func (e *explainer) blame(cause Cause, at costmap.Cell) {
 // barrier chooses among the changes that would each open a route. A keep-out comes first, because someone put it
 // there. A gap of half the robot's width or more beats all but a patch of unknown space; a narrower one comes last.
 func (e *explainer) barrier(ctx context.Context, survey *explain.Survey) {
+	const walled = "walls seal the goal off from the start"
+	if survey.PlainlyWalled() {
+		e.Cause, e.Message = CauseWalled, walled
+		return
+	}
 	gap, hasGap := survey.Gap(ctx)
 	width, needed := e.figures(gap.Clearance, 2)
 	doorway := hasGap && width >= needed/2
@@ -125,7 +130,7 @@ func (e *explainer) barrier(ctx context.Context, survey *explain.Survey) {
 		e.Gap = [2]costmap.Point{e.geometry.Centre(gap.Sides[0]), e.geometry.Centre(gap.Sides[1])}
 		e.Width, e.Needed, e.Message = width, needed, gapText
 	case survey.Walled(ctx):
-		e.Cause, e.Message = CauseWalled, "walls seal the goal off from the start"
+		e.Cause, e.Message = CauseWalled, walled
 	default:
 		e.Cause, e.Message = CauseSeveral, "the goal is cut off, and neither a smaller robot, nor allow_unknown, nor lifting keep-outs would alone open a route"
 	}

@@ -30,7 +30,7 @@ func (p *Planner) finish(request Request) (Path, error) {
 	p.recycled.Cells = nil
 	path.GoalOffset = goal.Point().Distance(request.Goal.Point())
 	path.Message = p.message("found a path", request, &path)
-	path.basis = basis{costs: p.costs, version: p.version, goal: request.Goal}
+	path.basis.costs, path.basis.version, path.basis.goal = p.costs, p.version, request.Goal
 	return path, nil
 }
 
@@ -70,6 +70,9 @@ func (p *Planner) publishable(start costmap.Pose, following []costmap.Pose, end 
 	if p.options.Smooth && last > 0 {
 		p.shaped = p.smoother.Smooth(p.shaped[:0], route, p.spacing(), floor)
 		path, fault := p.verify(p.poses(start, p.shaped, end, following), floor)
+		if fault == nil && p.wayOut == nil && len(following) == 0 {
+			path.basis.cost = p.smoother.LatestCost()
+		}
 		if fault != nil && !fault.ofBody {
 			p.smoothExceptNear(fault.at, floor)
 			path, fault = p.verify(p.poses(start, p.shaped, end, following), floor)

@@ -9,11 +9,12 @@ import (
 
 // basis is what a path was planned on, which tells Replan how much of it still holds.
 type basis struct {
-	costs   *costmap.Costmap
-	version uint64
-	goal    costmap.Pose
-	cost    float64 // of the poses of a kept path, in cells
-	excess  float64 // the most by which that can exceed the cost of a fresh plan
+	costs    *costmap.Costmap
+	version  uint64
+	goal     costmap.Pose
+	cost     float64 // of the poses, in cells; 0 if it is not known
+	excess   float64 // the most by which that can exceed the cost of a fresh plan
+	tightest int     // no stretch that ends at or before this pose has the least clearance
 }
 
 // Replan is Plan for a robot that is following a held path. It returns the rest of that path, joined
@@ -66,35 +67,60 @@ func (p *Planner) rejoin(request Request, held *Path) (Path, bool) {
 	if len(p.route) == 1 || p.route[1].Distance(robot) < border || p.checker.Inspect(p.route).Blocked {
 		return Path{}, false
 	}
-	kept, fault := p.publishable(request.Start, held.Poses[join+1:], held.Poses[join])
+	// What was checked on these very costs needs no second look, if its figures carry over.
+	b := held.basis
+	unchanged := b.costs == p.costs && b.version == p.version
+	fresh := len(held.Poses)
+	if unchanged && b.cost > 0 && b.tightest > join {
+		fresh = join + 2
+	}
+	kept, fault := p.publishable(request.Start, held.Poses[join+1:fresh], held.Poses[join])
 	if fault != nil || kept.MinClearance < min(held.MinClearance, p.costs.Radius(), p.clearanceAt(request.Start))-border {
 		return Path{}, false
 	}
+	joined := len(p.checked) - (fresh - join)
+	kept.basis.costs, kept.basis.version, kept.basis.goal = p.costs, p.version, b.goal
+	kept.basis.cost = p.smoother.Cost(p.checked)
+	if fresh < len(held.Poses) {
+		p.appendUnchanged(&kept, held, fresh)
+	}
+	kept.basis.excess = kept.basis.cost // nothing is known
+	if unchanged {
+		// From the pose beside the robot the held path is no further from the best than it was from its
+		// start, and the best from the robot is cheaper again by at most the step between the two.
+		left := p.inGrid(held.Poses[beside : join+1])
+		kept.basis.excess = b.excess + p.smoother.Cost([]costmap.Point{p.checked[0], left[0]}) +
+			p.smoother.Cost(p.checked[:joined+1]) - p.smoother.Cost(left)
+	}
 	kept.Kept, kept.GoalOffset = true, held.GoalOffset
-	kept.basis = p.carryBasis(held, beside, join)
 	kept.Cost, kept.Message = p.inMetres(kept.basis.cost), p.message("kept the path", request, &kept)
 	return kept, true
+}
+
+// appendUnchanged adds a held path's poses from one on, and their figures, to a path that ends at the pose before.
+func (p *Planner) appendUnchanged(path, held *Path, from int) {
+	passed := p.inGrid(held.Poses[:from])
+	path.basis.cost += held.basis.cost - p.smoother.Cost(passed)
+	path.Length += held.Length
+	for i := 1; i < from; i++ {
+		path.Length -= p.inMetres(passed[i-1].Distance(passed[i]))
+	}
+	if held.MinClearance <= path.MinClearance {
+		path.MinClearance, path.basis.tightest = held.MinClearance, held.basis.tightest-from+len(path.Poses)
+	}
+	path.Poses = append(path.Poses, held.Poses[from:]...)
+}
+
+// inGrid returns poses' positions in cell units, in p.route.
+func (p *Planner) inGrid(poses []costmap.Pose) []costmap.Point {
+	p.route = p.route[:0]
+	for _, pose := range poses {
+		p.route = append(p.route, p.frame.ToGrid(pose.Point()))
+	}
+	return p.route
 }
 
 func (p *Planner) clearanceAt(pose costmap.Pose) float64 {
 	at := p.frame.ToGrid(pose.Point())
 	return p.inMetres(p.costs.Clearance(at, at, float64(p.costs.Reach())))
-}
-
-// carryBasis works out the basis of the path in p.checked, which left a held one near one pose and rejoined it at another.
-func (p *Planner) carryBasis(held *Path, beside, join int) basis {
-	b := basis{costs: p.costs, version: p.version, goal: held.basis.goal, cost: p.smoother.Cost(p.checked)}
-	b.excess = b.cost // nothing is known
-	if held.basis.costs != p.costs || p.version != held.basis.version {
-		return b
-	}
-	// From the held path's nearest pose the best path is cheaper than the held one by no more than it was
-	// from its start, and from the robot it is cheaper again by at most the step between the two.
-	joined := len(p.checked) - (len(held.Poses) - join)
-	p.route = append(p.route[:0], p.checked[0])
-	for _, pose := range held.Poses[beside : join+1] {
-		p.route = append(p.route, p.frame.ToGrid(pose.Point()))
-	}
-	b.excess = held.basis.excess + p.smoother.Cost(p.route[:2]) + p.smoother.Cost(p.checked[:joined+1]) - p.smoother.Cost(p.route[1:])
-	return b
 }

@@ -98,6 +98,12 @@ func TestReplansAreSafeAndWithinTheMarginOfFreshPlans(t *testing.T) {
 			if err := p.Check(held.Poses); err != nil || held.Poses[0].Point() != request.Start.Point() || held.GoalOffset > fresh.GoalOffset {
 				t.Fatalf("kept %+v, with error %v", held, err)
 			}
+			p.wayOut = nil // below, a line to a goal on a border between cells may count as in either
+			if again, _ := p.verify(held.Poses, 0); math.Abs(again.Length-held.Length)+math.Abs(again.MinClearance-held.MinClearance) > 1e-5 ||
+				math.Abs(p.inMetres(p.smoother.Cost(p.checked))-held.Cost) > 0.01*held.Cost {
+				t.Fatalf("length %v, clearance %v and cost %v, want %v, %v and %v", held.Length, held.MinClearance, held.Cost,
+					again.Length, again.MinClearance, p.inMetres(p.smoother.Cost(p.checked)))
+			}
 			// Smoothing is not optimal, so a fresh path can be a little luckier than the bound on it.
 			if got, best := sampledCost(p, held.Poses), sampledCost(p, fresh.Poses); got > best*1.08+0.03 {
 				t.Fatalf("kept a path of cost %v over one of %v", got, best)

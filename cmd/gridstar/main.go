@@ -87,6 +87,15 @@ func version() string {
 	return "(devel)"
 }
 
+// setGCPercent tunes the garbage collector, unless the user has set GOGC.
+func setGCPercent(percent int) (restore func()) {
+	if os.Getenv("GOGC") != "" {
+		return func() {}
+	}
+	previous := debug.SetGCPercent(percent)
+	return func() { debug.SetGCPercent(previous) }
+}
+
 var lineBreaks = strings.NewReplacer("\n", " ", "\r", " ")
 
 // note prints one line on stderr, where everything but results goes.

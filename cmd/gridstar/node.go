@@ -24,6 +24,7 @@ func (c *nodeCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	setGCPercent(25) // the heap is a few large grids with no pointers, so collecting often costs little
 	return node.Run(ctx, conf, c.layers())
 }
 

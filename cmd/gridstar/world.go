@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"runtime/debug"
 	"time"
 
@@ -28,15 +27,6 @@ type world struct {
 // hugeCells is the size from which a map's decoded image is worth handing back to the system.
 const hugeCells = 20_000_000
 
-// collectRarely trades memory for time in a command that soon ends, unless the user has set GOGC.
-func collectRarely() (restore func()) {
-	if os.Getenv("GOGC") != "" {
-		return func() {}
-	}
-	percent := debug.SetGCPercent(800)
-	return func() { debug.SetGCPercent(percent) }
-}
-
 // loadMap reads a map file and prints its warnings.
 func loadMap(path string) (*mapfile.Map, error) {
 	file, err := mapfile.Load(path)
@@ -51,7 +41,7 @@ func loadMap(path string) (*mapfile.Map, error) {
 }
 
 func (f mapFlags) load() (*world, error) {
-	restore := collectRarely()
+	restore := setGCPercent(800) // the command soon ends, so it trades memory for time
 	file, err := loadMap(f.Map)
 	if err != nil {
 		return nil, err

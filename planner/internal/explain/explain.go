@@ -159,6 +159,20 @@ func (s *Survey) Unknown(ctx context.Context) (at costmap.Cell, ok bool) {
 	return at, true
 }
 
+// PlainlyWalled reports whether a scan of the map shows that walls alone part the regions.
+// It does not look if the floods around the smaller region would be quicker.
+func (s *Survey) PlainlyWalled() bool {
+	const cellsScannedPerRunFlooded = 4000
+	site := s.options.Site
+	if len(site.Masks)+len(site.Zones) > 0 || min(s.rims.Runs(s.start), s.rims.Runs(s.goal)) < len(s.model.Cells)/cellsScannedPerRunFlooded {
+		return false
+	}
+	onlyWalls := *s.model
+	onlyWalls.Weight[costmap.Inscribed], onlyWalls.Weight[costmap.Unknown] = 1, 1
+	across := regions.New(&onlyWalls)
+	return across.At(s.ends[0]) != across.At(s.ends[1])
+}
+
 // Walled reports whether walls alone are found to part the regions, for a robot of any size.
 func (s *Survey) Walled(ctx context.Context) bool {
 	_, err := s.cross(ctx, thinnest(s.isNoWall))

@@ -40,8 +40,12 @@ func New(model *search.Model) *Map {
 func (m *Map) Updated(model *search.Model, changed image.Rectangle) *Map {
 	next := &Map{rows: slices.Clone(m.rows), first: make([]int, len(m.rows)+1)}
 	var runs []run
+	var passable [256]bool
+	for cost, weight := range model.Weight {
+		passable[cost] = !math.IsInf(weight, 1)
+	}
 	for y := changed.Min.Y; y < changed.Max.Y; y++ {
-		runs = appendRuns(runs[:0], model.Cells[model.Index(0, y):][:model.Width], model.Rules)
+		runs = appendRuns(runs[:0], model.Cells[model.Index(0, y):][:model.Width], &passable)
 		next.rows[y] = slices.Clone(runs)
 	}
 	for y, row := range next.rows {
@@ -51,10 +55,10 @@ func (m *Map) Updated(model *search.Model, changed image.Rectangle) *Map {
 	return next
 }
 
-func appendRuns(runs []run, costs []uint8, rules search.Rules) []run {
+func appendRuns(runs []run, costs []uint8, open *[256]bool) []run {
 	for x := 0; x < len(costs); {
-		end := skip(costs, x, rules)
-		if rules.Passable(costs[x]) {
+		end := skip(costs, x, open)
+		if open[costs[x]] {
 			runs = append(runs, run{int32(x), int32(end)})
 		}
 		x = end
@@ -63,9 +67,9 @@ func appendRuns(runs []run, costs []uint8, rules search.Rules) []run {
 }
 
 // skip returns the first column after x that is passable if x is not, or the reverse.
-func skip(costs []uint8, x int, rules search.Rules) int {
+func skip(costs []uint8, x int, open *[256]bool) int {
 	const everyByte = 0x0101010101010101
-	for passable := rules.Passable(costs[x]); x < len(costs) && rules.Passable(costs[x]) == passable; {
+	for passable := open[costs[x]]; x < len(costs) && open[costs[x]] == passable; {
 		same := uint64(costs[x]) * everyByte
 		for x++; x+8 <= len(costs) && binary.LittleEndian.Uint64(costs[x:]) == same; {
 			x += 8

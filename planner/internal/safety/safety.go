@@ -92,13 +92,13 @@ func (c Checker) Clearance(a, b costmap.Point, peak uint8, limit float64) float6
 // Report is the verdict on a polyline.
 type Report struct {
 	Trace
-	Clearance float64       // in cells, capped at the reach of inflation; not set if Blocked
-	Tightest  costmap.Point // near where the clearance is least
+	Clearance float64 // in cells, capped at the reach of inflation; not set if Blocked
+	Tightest  int     // the point at which the stretch of least clearance begins; the last if that is the cap
 }
 
 // Inspect walks a whole polyline of at least one point.
 func (c Checker) Inspect(points []costmap.Point) Report {
-	report := Report{Clearance: float64(c.Costs.Reach())}
+	report := Report{Clearance: float64(c.Costs.Reach()), Tightest: len(points) - 1}
 	for from := 0; ; {
 		to := StraightRun(points, from)
 		trace := c.Walk(points[from], points[to])
@@ -107,7 +107,7 @@ func (c Checker) Inspect(points []costmap.Point) Report {
 		}
 		report.Peak = max(report.Peak, trace.Peak)
 		if clearance := c.Clearance(points[from], points[to], trace.Peak, report.Clearance); clearance < report.Clearance {
-			report.Clearance, report.Tightest = clearance, points[(from+to)/2]
+			report.Clearance, report.Tightest = clearance, from
 		}
 		if from = to; from == len(points)-1 {
 			return report

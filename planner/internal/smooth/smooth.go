@@ -19,9 +19,10 @@ type Smoother struct {
 	spare   float64          // the cost that shortening has saved and rounding may spend
 	thrifty bool             // resampling has to count the cost of each chord
 
-	sums    []stretch
-	corners []corner
-	curve   []costmap.Point
+	latestCost float64
+	sums       []stretch
+	corners    []corner
+	curve      []costmap.Point
 }
 
 // stretch is the size of a part of a path. Its cost is the sum of the two.
@@ -58,6 +59,9 @@ func (s *Smoother) Smooth(out, route []costmap.Point, spacing, floor float64) []
 	s.round()
 	return s.resample(append(out, route[0]), s.curve, spacing)
 }
+
+// LatestCost returns the Cost of the path that Smooth made last.
+func (s *Smoother) LatestCost() float64 { return s.latestCost }
 
 // Cost returns the cost of a polyline: its length, weighted by the cells under it.
 func (s *Smoother) Cost(points []costmap.Point) float64 {
