@@ -118,7 +118,7 @@ type TwistWithCovariance struct {
 }
 
 func (t *TwistWithCovariance) encode(buf []byte) []byte {
-	return appendFloat64s(t.Twist.Angular.encode(t.Twist.Linear.encode(buf)), t.Covariance[:]...)
+	return appendFloat64s(t.Twist.Encode(buf), t.Covariance[:]...)
 }
 
 func (r *reader) twistWithCovariance() TwistWithCovariance {
