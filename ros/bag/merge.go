@@ -1,0 +1,141 @@
+package bag
+
+import (
+	"container/heap"
+	"fmt"
+	"iter"
+)
+
+const (
+	// readAhead is how many bytes of other chunks' messages are kept while one chunk is read.
+	readAhead = 64 << 20
+	// messageOverhead is what a message takes in memory beside its data.
+	messageOverhead = 64
+)
+
+// Messages yields the messages of the wanted connections by time, and in the order of the file where times are equal.
+// Chunks that hold none of them are not read. An error is the last thing yielded.
+func (b *Reader) Messages(wanted func(*Connection) bool) iter.Seq2[Message, error] {
+	return func(yield func(Message, error) bool) {
+		m := b.newMerger(wanted, readAhead)
+		for len(m.queue) > 0 {
+			if message, err := m.next(); !yield(message, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// cursor is a place in a chunk's sorted messages.
+type cursor struct {
+	chunk      *chunk
+	head       stamp     // no later than the next message, and its time if that is in ahead
+	ahead      []Message // the next messages, as many as there is room for
+	done, left int64
+}
+
+// merger merges chunks, however they overlap. When it holds too much it forgets the latest messages of each,
+// and reads those chunks again in their turn.
+type merger struct {
+	chunks       *chunkReader
+	wanted       selection
+	queue        cursors
+	holding      map[*cursor]bool
+	held, budget int // bytes
+}
+
+func (b *Reader) newMerger(wanted func(*Connection) bool, budget int) *merger {
+	m := &merger{chunks: b.newChunkReader(), wanted: selection{}, holding: map[*cursor]bool{}, budget: budget}
+	for id, c := range b.connections {
+		if wanted(c) {
+			m.wanted[id] = c
+		}
+	}
+	for i := range b.chunks {
+		if c := &b.chunks[i]; m.wanted.countIn(c) > 0 {
+			m.queue = append(m.queue, &cursor{chunk: c, head: c.start, left: m.wanted.countIn(c)})
+		}
+	}
+	heap.Init(&m.queue)
+	return m
+}
+
+func (m *merger) next() (Message, error) {
+	for len(m.queue[0].ahead) == 0 {
+		c := m.queue[0]
+		if err := m.load(c); err != nil {
+			return Message{}, fmt.Errorf("the chunk at byte %d cannot be read: %w", c.chunk.pos, err)
+		}
+		m.advance(c)
+	}
+	c := m.queue[0]
+	message := c.ahead[0]
+	m.release(c.ahead[:1])
+	c.ahead, c.done, c.left = c.ahead[1:], c.done+1, c.left-1
+	m.advance(c)
+	return message, nil
+}
+
+// advance moves the queue's first cursor to where its next message belongs.
+func (m *merger) advance(c *cursor) {
+	if len(c.ahead) > 0 {
+		c.head = stamp(c.ahead[0].Time.UnixNano())
+		heap.Fix(&m.queue, 0)
+		return
+	}
+	delete(m.holding, c)
+	if c.left == 0 {
+		heap.Pop(&m.queue)
+	}
+}
+
+func (m *merger) load(c *cursor) error {
+	for m.held > m.budget {
+		for other := range m.holding {
+			keep := len(other.ahead) / 2
+			kept := append([]Message(nil), other.ahead[:keep]...)
+			m.release(other.ahead[keep:])
+			if other.ahead = kept; keep == 0 {
+				delete(m.holding, other)
+			}
+		}
+	}
+	messages, err := m.chunks.messages(c.chunk, m.wanted)
+	if err != nil {
+		return err
+	}
+	clear(messages[:c.done])
+	c.ahead, m.holding[c] = messages[c.done:], true
+	m.held += sizeOf(c.ahead)
+	return nil
+}
+
+func (m *merger) release(messages []Message) {
+	m.held -= sizeOf(messages)
+	clear(messages)
+}
+
+func sizeOf(messages []Message) (bytes int) {
+	for i := range messages {
+		bytes += len(messages[i].Data) + messageOverhead
+	}
+	return bytes
+}
+
+// cursors is a heap with the earliest first.
+type cursors []*cursor
+
+func (q cursors) Len() int      { return len(q) }
+func (q cursors) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
+func (q *cursors) Push(c any)   { *q = append(*q, c.(*cursor)) }
+
+func (q cursors) Less(i, j int) bool {
+	return q[i].head < q[j].head || (q[i].head == q[j].head && q[i].chunk.pos < q[j].chunk.pos)
+}
+
+func (q *cursors) Pop() any {
+	last := len(*q) - 1
+	c := (*q)[last]
+	(*q)[last], *q = nil, (*q)[:last]
+	return c
+}
