@@ -6,6 +6,7 @@ package navigator
 import (
 	"context"
 	"errors"
+	"image"
 	"slices"
 	"time"
 
@@ -63,7 +64,7 @@ type Navigator struct {
 	reported outcome   // zero when the next outcome is news whatever it is
 
 	changed    bool      // an event has come since the last step
-	mapChanged bool      // and one of them was a map or a mask
+	mapChanged bool      // and one of them was a map, a patch or a mask
 	searchDue  bool      // search as soon as there is a map, a goal and a pose
 	nextSearch time.Time // the periodic search; zero if there is none
 }
@@ -95,6 +96,19 @@ func (n *Navigator) SetMap(grid *costmap.Grid) error {
 		}
 		n.costmap = costs
 	} else if err := n.costmap.Update(grid); err != nil {
+		return err
+	}
+	n.changed, n.mapChanged = true, true
+	return nil
+}
+
+// Patch replaces the occupancy of an area of the map, given row by row, and does not keep data.
+// On error the map stays as it was.
+func (n *Navigator) Patch(area image.Rectangle, data []int8) error {
+	if n.costmap == nil {
+		return ErrNoMap
+	}
+	if err := n.costmap.Patch(area, data); err != nil {
 		return err
 	}
 	n.changed, n.mapChanged = true, true

@@ -18,6 +18,10 @@ import (
 // clockJitter is how far time may step back, as a corrected system clock does, without counting as a jump.
 const clockJitter = 100 * time.Millisecond
 
+// stragglerTime is how long after a jump back messages from before it are expected, and how far
+// ahead of the clock their stamps must be to tell them from new ones.
+const stragglerTime = time.Second
+
 // Options are what differs between the users of a bridge.
 type Options struct {
 	Name    string // names the status messages
@@ -43,15 +47,17 @@ type Bridge struct {
 	log        journal
 
 	now      time.Time
+	jumpedTo time.Time // where the latest jump back landed
 	received bool      // input has come since the last step
 	patience time.Time // until then a missing transform is awaited; after that it is an error
 	wake     time.Time // when patience or the robot's pose runs out; zero if neither matters
 
 	mapFrame       string // empty before the first map
-	mapCount       int
+	patches        patchOrder
 	mapStamp       msg.Time
 	mask           topicMask
 	costmapChanged bool
+	health         Health
 
 	goal      *goal       // the latest, even if it has ended; nil before the first
 	pose      poseReading // the latest on pose_topic
@@ -89,7 +95,11 @@ func (b *Bridge) Receive(now time.Time, f Frame) {
 	switch f.Input {
 	case InputMap:
 		if err := b.receiveMap(f.Data); err != nil {
-			b.log.throttled(now, slog.LevelError, "a map is refused: "+err.Error())
+			b.refuse(slog.LevelError, "a map is refused: "+err.Error())
+		}
+	case InputMapUpdate:
+		if err := b.receivePatch(f.Data); err != nil {
+			b.refusePatch(err)
 		}
 	case InputMask:
 		b.receiveMask(f.Data)
@@ -163,10 +173,16 @@ func (b *Bridge) setTime(now time.Time) {
 		return
 	}
 	b.log.add(slog.LevelWarn, "time jumped back: dropping tf, the robot's pose and the path")
+	b.jumpedTo = now
 	b.transforms.ClearDynamic()
-	b.pose = poseReading{}
+	b.pose, b.patches = poseReading{}, patchOrder{}
 	b.navigator.Interrupt("time jumped back")
 	b.renewPatience()
+}
+
+// predatesJump reports whether a message was sent before time jumped back, and overtaken by /clock.
+func (b *Bridge) predatesJump(stamp msg.Time) bool {
+	return b.now.Before(b.jumpedTo.Add(stragglerTime)) && stamp.Time().After(b.now.Add(stragglerTime))
 }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }

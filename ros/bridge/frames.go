@@ -39,12 +39,15 @@ func (b *Bridge) readPose(m msg.PoseStamped) (p stampedPose, err error) {
 func (b *Bridge) receiveTransforms(data []byte, static bool) {
 	var m msg.TFMessage
 	if err := m.Decode(data); err != nil {
-		b.log.throttled(b.now, slog.LevelWarn, err.Error())
+		b.refuse(slog.LevelWarn, err.Error())
 		return
 	}
 	for _, transform := range m.Transforms {
+		if !static && b.predatesJump(transform.Header.Stamp) {
+			continue
+		}
 		if err := b.transforms.Add(transform, static); err != nil {
-			b.log.throttled(b.now, slog.LevelWarn, err.Error())
+			b.refuse(slog.LevelWarn, err.Error())
 		}
 	}
 }

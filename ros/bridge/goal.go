@@ -36,7 +36,9 @@ func (b *Bridge) receiveGoal(data []byte) {
 		g.stampedPose, err = b.readPose(g.sent)
 	}
 	if err != nil {
-		b.endGoal(navigator.StatusBadGoal, "the goal is refused: "+err.Error())
+		reason := "the goal is refused: " + err.Error()
+		b.countRefusal(reason)
+		b.endGoal(navigator.StatusBadGoal, reason)
 		return
 	}
 	b.renewPatience()

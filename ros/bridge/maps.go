@@ -28,25 +28,30 @@ func (b *Bridge) receiveMap(data []byte) error {
 	if err != nil {
 		return err
 	}
-	if err := b.changeCostmap(b.navigator.SetMap, grid); err != nil {
+	var before costmap.Geometry
+	if costs := b.navigator.Costmap(); costs != nil {
+		before = costs.Geometry()
+	}
+	if err := b.changeCostmap(func() error { return b.navigator.SetMap(grid) }); err != nil {
 		return err
 	}
-	b.mapCount++
-	b.mapStamp = m.Header.Stamp
+	b.health.Maps++
+	b.mapStamp, b.health.MapAt = m.Header.Stamp, b.now
 	if frame := gridFrame(m); frame != b.mapFrame {
 		b.setMapFrame(frame)
 	}
 	b.describeMap(m)
+	b.replayPatches(m.Header.Stamp, before)
 	return nil
 }
 
-// changeCostmap hands the navigator a map or a mask, and notes whether that changed any cost.
-func (b *Bridge) changeCostmap(set func(*costmap.Grid) error, grid *costmap.Grid) error {
+// changeCostmap hands the navigator a map, a patch or a mask, and notes whether that changed any cost.
+func (b *Bridge) changeCostmap(change func() error) error {
 	var version uint64
 	if costs := b.navigator.Costmap(); costs != nil {
 		version = costs.Version()
 	}
-	if err := set(grid); err != nil {
+	if err := change(); err != nil {
 		return err
 	}
 	b.costmapChanged = b.costmapChanged || b.navigator.Costmap().Version() != version

@@ -36,7 +36,7 @@ func (b *Bridge) applyMask() {
 	switch {
 	case b.mapFrame == "":
 	case m.offered != nil && m.offeredFrame == b.mapFrame:
-		if err := b.changeCostmap(b.navigator.SetMask, m.offered); err != nil {
+		if err := b.changeCostmap(func() error { return b.navigator.SetMask(m.offered) }); err != nil {
 			b.refuseMask(err)
 			return
 		}
@@ -56,7 +56,7 @@ func (b *Bridge) applyMask() {
 // refuseMask leaves an earlier mask in use if there is one for this map, and else stops all planning.
 func (b *Bridge) refuseMask(err error) {
 	reason := fmt.Sprintf("the keep-out mask on %s is refused: %v", b.settings.KeepoutTopic, err)
-	b.log.throttled(b.now, slog.LevelError, reason)
+	b.refuse(slog.LevelError, reason)
 	if b.mapFrame != "" && b.mask.appliedFrame == b.mapFrame {
 		reason = ""
 	}

@@ -22,13 +22,16 @@ type poseReading struct {
 
 func (b *Bridge) receivePose(f Frame) {
 	m, err := decodePose(f)
+	if b.predatesJump(m.Header.Stamp) {
+		return
+	}
 	b.pose = poseReading{timeout: b.poseTimeout(f.Type == odometryType.Name)}
 	if err == nil {
 		b.pose.stampedPose, err = b.readPose(m)
 	}
 	if err != nil {
 		b.pose.err = fmt.Errorf("the pose on %s is refused: %w", b.settings.PoseTopic, err)
-		b.log.throttled(b.now, slog.LevelError, b.pose.err.Error())
+		b.refuse(slog.LevelError, b.pose.err.Error())
 	}
 	if b.pose.stamp.After(b.now) { // a sender's fast clock must not keep its last pose fresh
 		b.pose.stamp = b.now

@@ -70,7 +70,7 @@ func (b *Bridge) statusValues(report *navigator.Report) []msg.KeyValue {
 		addNumber("goal_yaw", sent.Yaw)
 	}
 	if b.mapFrame != "" {
-		add("map_number", strconv.Itoa(b.mapCount))
+		add("map_number", strconv.Itoa(b.health.Maps))
 		addStamp("map_stamp", b.mapStamp)
 		add("map_frame", b.mapFrame)
 	}

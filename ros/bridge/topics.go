@@ -28,6 +28,7 @@ const (
 	InputTF
 	InputStaticTF
 	InputMask
+	InputMapUpdate
 )
 
 // Preempts reports whether a new message on this input makes a running [Bridge.Step] pointless.
@@ -49,9 +50,21 @@ func (f Frame) Repeats(earlier Frame) bool {
 
 // Topic is a topic that feeds a bridge.
 type Topic struct {
-	Input Input
-	Name  string     // before it is resolved
-	Types []msg.Type // those it may carry
+	Input  Input
+	Name   string     // before it is resolved; see [Topic.Resolve]
+	Suffix string     // follows the resolved Name, so that a remapped map takes its patches along
+	Types  []msg.Type // those it may carry
+}
+
+// Resolve returns the topic's global name. The function is a node's Resolve or, with no network, a resolver's.
+func (t Topic) Resolve(resolve func(string) string) string { return resolve(t.Subscription(resolve)) }
+
+// Subscription returns the name to give a subscriber, which resolves and remaps it as it does any other.
+func (t Topic) Subscription(resolve func(string) string) string {
+	if t.Suffix == "" {
+		return t.Name
+	}
+	return resolve(t.Name) + t.Suffix
 }
 
 // Topics lists the topics that feed a bridge with these settings.
@@ -59,17 +72,18 @@ func Topics(s config.Settings) []Topic {
 	transforms := []msg.Type{new(msg.TFMessage).Type()}
 	grids := []msg.Type{new(msg.OccupancyGrid).Type()}
 	topics := []Topic{
-		{InputStaticTF, "/tf_static", transforms},
-		{InputTF, "/tf", transforms},
-		{InputMap, "map", grids},
-		{InputGoal, "move_base_simple/goal", []msg.Type{poseStampedType}},
-		{InputCancel, "~cancel", []msg.Type{new(msg.Empty).Type()}},
+		{Input: InputStaticTF, Name: "/tf_static", Types: transforms},
+		{Input: InputTF, Name: "/tf", Types: transforms},
+		{Input: InputMap, Name: "map", Types: grids},
+		{Input: InputMapUpdate, Name: "map", Suffix: "_updates", Types: []msg.Type{new(msg.OccupancyGridUpdate).Type()}},
+		{Input: InputGoal, Name: "move_base_simple/goal", Types: []msg.Type{poseStampedType}},
+		{Input: InputCancel, Name: "~cancel", Types: []msg.Type{new(msg.Empty).Type()}},
 	}
 	if s.PoseTopic != "" {
-		topics = append(topics, Topic{InputPose, s.PoseTopic, []msg.Type{poseStampedType, poseWithCovarianceType, odometryType}})
+		topics = append(topics, Topic{Input: InputPose, Name: s.PoseTopic, Types: []msg.Type{poseStampedType, poseWithCovarianceType, odometryType}})
 	}
 	if s.KeepoutTopic != "" {
-		topics = append(topics, Topic{InputMask, s.KeepoutTopic, grids})
+		topics = append(topics, Topic{Input: InputMask, Name: s.KeepoutTopic, Types: grids})
 	}
 	return topics
 }

@@ -4,21 +4,25 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"gridstar/ros/bridge"
 )
 
-// What one input may hold in the inbox, in bytes: several seconds of a busy /tf.
+// What one input may hold in the inbox, in bytes.
 const (
-	inputBudget   = 1 << 20
+	inputBudget   = 1 << 20  // several seconds of a busy /tf
+	mapBudget     = 64 << 20 // for maps, and for patches: a sender that waits may drop them unseen
 	frameOverhead = 64
 )
 
 // inbox carries frames from the subscribers' goroutines to the loop, in order of arrival and in
-// bounded memory. A map or a mask replaces a queued one. Past its budget, a stream of poses or transforms loses
-// its oldest frames; any other input makes its sender wait, so that none of it is lost.
+// bounded memory. A map or a mask replaces a queued one, unless a patch needs that map. Past its budget,
+// a stream of poses or transforms loses its oldest frames; any other input makes its sender wait,
+// so that none of it is lost.
 type inbox struct {
-	ready chan struct{} // signalled after each put, and when sim time moves
+	ready   chan struct{} // signalled after each put, and when sim time moves
+	dropped atomic.Uint64 // frames of streams that were lost
 
 	mutex   sync.Mutex
 	taken   sync.Cond
@@ -42,6 +46,13 @@ func isStream(input bridge.Input) bool { return input == bridge.InputTF || input
 
 func isGrid(input bridge.Input) bool { return input == bridge.InputMap || input == bridge.InputMask }
 
+func budget(input bridge.Input) int {
+	if input == bridge.InputMap || input == bridge.InputMapUpdate {
+		return mapBudget
+	}
+	return inputBudget
+}
+
 func anyInput(bridge.Input) bool { return true }
 
 func size(f bridge.Frame) int { return len(f.Data) + frameOverhead }
@@ -50,9 +61,13 @@ func size(f bridge.Frame) int { return len(f.Data) + frameOverhead }
 func (in *inbox) put(f bridge.Frame) {
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	for !in.closed && in.bytes[f.Input] > 0 && (isGrid(f.Input) || in.bytes[f.Input]+size(f) > inputBudget) {
-		if isGrid(f.Input) || isStream(f.Input) {
-			in.dropOldest(f.Input)
+	if isGrid(f.Input) {
+		in.supersede(f.Input)
+	}
+	for !in.closed && in.bytes[f.Input] > 0 && in.bytes[f.Input]+size(f) > budget(f.Input) {
+		if isStream(f.Input) {
+			in.remove(slices.IndexFunc(in.frames, func(queued bridge.Frame) bool { return queued.Input == f.Input }))
+			in.dropped.Add(1)
 		} else {
 			in.taken.Wait()
 		}
@@ -69,9 +84,21 @@ func (in *inbox) put(f bridge.Frame) {
 	in.wake()
 }
 
-func (in *inbox) dropOldest(input bridge.Input) {
-	i := slices.IndexFunc(in.frames, func(f bridge.Frame) bool { return f.Input == input })
-	in.bytes[input] -= size(in.frames[i])
+// supersede removes the latest queued grid of an input, but not a map that a patch follows.
+func (in *inbox) supersede(input bridge.Input) {
+	for i, f := range slices.Backward(in.frames) {
+		if f.Input == input {
+			in.remove(i)
+			return
+		}
+		if f.Input == bridge.InputMapUpdate && input == bridge.InputMap {
+			return
+		}
+	}
+}
+
+func (in *inbox) remove(i int) {
+	in.bytes[in.frames[i].Input] -= size(in.frames[i])
 	in.frames = slices.Delete(in.frames, i, i+1)
 }
 

@@ -30,7 +30,7 @@ func Run(ctx context.Context, conf ros.NodeConf, layers config.Layers) error {
 	conf.OnClock = func(time.Time) { in.wake() }
 	return asNode(ctx, conf, func(ctx context.Context, n *ros.Node) error {
 		defer in.close()
-		private, err := n.GetParam(ctx, "~")
+		private, err := n.AwaitParam(ctx, "~")
 		if err != nil {
 			return fmt.Errorf("cannot read the parameters of %s: %w", n.Name(), err)
 		}

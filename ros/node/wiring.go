@@ -48,12 +48,12 @@ func (l *loop) advertise() error {
 // subscribe feeds a topic to the inbox undecoded, so that a frame which is superseded costs nothing more.
 func (l *loop) subscribe(topic bridge.Topic) error {
 	var refused string // the last publisher of a wrong type, reported once
-	conf := ros.RawSubscriberConf{Node: l.node, Topic: topic.Name, Callback: func(f ros.Frame) {
+	conf := ros.RawSubscriberConf{Node: l.node, Topic: topic.Subscription(l.node.Resolve), Callback: func(f ros.Frame) {
 		if i := slices.IndexFunc(topic.Types, func(t msg.Type) bool { return t.MD5 == f.Type.MD5 }); i >= 0 {
 			l.inbox.put(bridge.Frame{Input: topic.Input, Type: topic.Types[i].Name, Data: f.Data})
 		} else if refused != f.Publisher {
 			refused = f.Publisher
-			l.node.Logger().Error("ignoring messages of the wrong type", "topic", l.node.Resolve(topic.Name),
+			l.node.Logger().Error("ignoring messages of the wrong type", "topic", topic.Resolve(l.node.Resolve),
 				"publisher", f.Publisher, "type", f.Type.Name, "expected", typeNames(topic.Types))
 		}
 	}}
