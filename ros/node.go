@@ -73,7 +73,7 @@ func NewNode(ctx context.Context, conf NodeConf) (*Node, error) {
 		services:    map[string]*ServiceProvider{},
 		watchers:    map[string]*ParamSubscriber{},
 	}
-	if err := n.awaitMaster(ctx); err != nil {
+	if err := n.awaitMaster(ctx, n.exchangeFirstParams); err != nil {
 		return nil, err
 	}
 	if err := n.start(ctx); err != nil {
@@ -86,10 +86,10 @@ func NewNode(ctx context.Context, conf NodeConf) (*Node, error) {
 	return n, nil
 }
 
-// awaitMaster repeats the first exchange with the master until it goes through.
-func (n *Node) awaitMaster(ctx context.Context) error {
+// awaitMaster repeats an exchange with the master until it goes through.
+func (n *Node) awaitMaster(ctx context.Context, exchange func(context.Context) error) error {
 	for first := true; ; first = false {
-		err := n.exchangeFirstParams(ctx)
+		err := exchange(ctx)
 		if err == nil || errors.Is(err, xmlrpc.ErrRefused) {
 			return err
 		}

@@ -36,6 +36,18 @@ func (n *Node) GetParam(ctx context.Context, name string) (param.Value, error) {
 	return value, err
 }
 
+// AwaitParam is GetParam, but waits for an absent master for as long as ctx allows.
+func (n *Node) AwaitParam(ctx context.Context, name string) (value param.Value, err error) {
+	if _, err := n.names.resolveChecked(name); err != nil {
+		return nil, err
+	}
+	err = n.awaitMaster(ctx, func(ctx context.Context) (err error) {
+		value, err = n.GetParam(ctx, name)
+		return err
+	})
+	return value, err
+}
+
 func (n *Node) fetchParam(ctx context.Context, key string) (param.Value, error) {
 	value, err := n.callMaster(ctx, "getParam", param.String(key))
 	if errors.Is(err, xmlrpc.ErrRefused) {

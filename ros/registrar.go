@@ -38,14 +38,20 @@ type registrar struct {
 	stopped  chan struct{}
 	lost     atomic.Bool // the last update failed
 
+	// calls ends a little after the node does. A registration that was abandoned at once could reach
+	// the master after the call that undoes it.
+	calls context.Context
+
 	held      map[registrant]registration
 	known     bool // some master has had the node
 	forgotten bool // the master needs the node's parameters back
 }
 
 func newRegistrar(n *Node) *registrar {
+	calls, cancel := context.WithCancel(context.WithoutCancel(n.ctx))
+	context.AfterFunc(n.ctx, func() { time.AfterFunc(unregisterTimeout, cancel) })
 	return &registrar{
-		node: n, requests: make(chan chan struct{}), wake: newSignal(), stopped: make(chan struct{}),
+		node: n, calls: calls, requests: make(chan chan struct{}), wake: newSignal(), stopped: make(chan struct{}),
 		held: map[registrant]registration{},
 	}
 }
@@ -109,7 +115,7 @@ func (r *registrar) update() error {
 	wanted := n.registrations()
 	for member, entry := range r.held {
 		if _, ok := wanted[member]; !ok {
-			if _, err := r.call(n.ctx, entry.leave); err != nil {
+			if _, err := r.call(r.calls, entry.leave); err != nil {
 				return err
 			}
 			delete(r.held, member)
@@ -119,9 +125,12 @@ func (r *registrar) update() error {
 		if old, ok := r.held[member]; ok && old.revision == entry.revision {
 			continue
 		}
+		if err := n.Err(); err != nil { // registering now could shut down a node that has taken the name
+			return err
+		}
 		// An unanswered call may still have taken effect, so it is held, to be repeated or undone.
 		r.held[member] = registration{leave: entry.leave, revision: -1}
-		reply, err := r.call(n.ctx, entry.enter)
+		reply, err := r.call(r.calls, entry.enter)
 		if err != nil {
 			return err
 		}
@@ -176,6 +185,7 @@ func (r *registrar) leave() {
 	defer cancel()
 	for _, entry := range r.held {
 		if _, err := r.call(ctx, entry.leave); err != nil {
+			r.node.conf.Logger.Warn("cannot unregister from the ROS master", "error", err)
 			return
 		}
 	}

@@ -37,7 +37,7 @@ func ServeMap(ctx context.Context, conf ros.NodeConf, grid *costmap.Grid) error 
 }
 
 func mapFrame(ctx context.Context, n *ros.Node) (string, error) {
-	value, err := n.GetParam(ctx, "~frame_id")
+	value, err := n.AwaitParam(ctx, "~frame_id")
 	if err != nil || value == nil {
 		return "map", err
 	}
