@@ -5,6 +5,7 @@
   <arg name="map" default="$(find gridstar)/config/maps/warehouse.yaml" doc="The map file, by absolute path"/>
   <arg name="x" default="1.5" doc="The start's x, in metres"/>
   <arg name="y" default="1.5" doc="The start's y, in metres"/>
+  <arg name="rviz" default="false" doc="Also start RViz"/>
 
   <node pkg="gridstar" type="gridstar" name="map_server" args="serve-map '$(arg map)'" output="screen" required="true"/>
 
@@ -14,4 +15,6 @@
 
   <include file="$(find gridstar)/launch/gridstar.launch"/>
   <param name="gridstar/pose_topic" value="initialpose"/>
+
+  <node if="$(arg rviz)" pkg="rviz" type="rviz" name="rviz" args="-d '$(find gridstar)/config/gridstar.rviz'"/>
 </launch>
