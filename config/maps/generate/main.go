@@ -1,5 +1,5 @@
-// Command generate draws the example map from the rectangles in layout.go, and writes its image and
-// YAML into the maps folder. Run it with: go generate ./config
+// Command generate draws the example map from the rectangles in layout.go, and writes its image, its
+// YAML and its Gazebo world into the maps folder. Run it with: go generate ./config
 package main
 
 import (
@@ -27,12 +27,15 @@ func main() {
 	if err := png.Encode(&encoded, picture()); err != nil {
 		log.Fatal(err)
 	}
-	for name, data := range map[string][]byte{"warehouse.png": encoded.Bytes(), "warehouse.yaml": description()} {
+	files := map[string][]byte{"warehouse.png": encoded.Bytes(), "warehouse.yaml": description(), "warehouse.world": world()}
+	for name, data := range files {
 		if err := os.WriteFile(filepath.Join("maps", name), data, 0o644); err != nil {
 			log.Fatal(err)
 		}
 	}
 }
+
+func metres(centimetres int) float64 { return float64(centimetres) / 100 }
 
 func extent() image.Rectangle { return floor.Inset(-margin) }
 
@@ -63,5 +66,5 @@ origin: [%v, %v, 0.0]
 negate: 0
 occupied_thresh: 0.65
 free_thresh: 0.196
-`, cell/100.0, float64(origin.X)/100, float64(origin.Y)/100)
+`, metres(cell), metres(origin.X), metres(origin.Y))
 }

@@ -26,3 +26,13 @@ func TestCommittedMapIsTheLayout(t *testing.T) {
 		t.Error("the example map differs from its layout; run: go generate ./config")
 	}
 }
+
+func TestCommittedWorldIsTheLayout(t *testing.T) {
+	committed, err := os.ReadFile("../warehouse.world")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !bytes.Equal(committed, world()) {
+		t.Error("the Gazebo world differs from its layout; run: go generate ./config")
+	}
+}

@@ -1,0 +1,26 @@
+<?xml version="1.0"?>
+<!-- A simulated robot on the example map, planned for by gridstar and driven by pure-pursuit.
+     Needs gazebo_ros and gazebo_plugins. docs/gazebo.md says which parts are tested. -->
+<launch>
+  <arg name="simulator" default="true" doc="Start Gazebo and the robot; false if something else gives /clock and tf and takes cmd_vel"/>
+  <arg name="gui" default="true" doc="Show Gazebo's window"/>
+
+  <param name="/use_sim_time" value="true"/>
+
+  <group if="$(arg simulator)">
+    <include file="$(find gazebo_ros)/launch/empty_world.launch">
+      <arg name="world_name" value="$(find gridstar)/config/maps/warehouse.world"/>
+      <arg name="gui" value="$(arg gui)"/>
+    </include>
+    <node pkg="gazebo_ros" type="spawn_model" name="spawn_robot" args="-sdf -model robot -file '$(find gridstar)/launch/robot.sdf'"/>
+  </group>
+
+  <node pkg="gridstar" type="gridstar" name="map_server" args="serve-map '$(find gridstar)/config/maps/warehouse.yaml'"
+        output="screen" required="true"/>
+
+  <include file="$(find gridstar)/launch/gridstar.launch"/>
+
+  <node pkg="gridstar" type="pure-pursuit" name="pure_pursuit" output="screen" required="true">
+    <remap from="plan" to="gridstar/plan"/>
+  </node>
+</launch>
