@@ -11,10 +11,14 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/netip"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -59,13 +63,12 @@ func Start(tb testing.TB) *Core {
 func New(tb testing.TB) *Core {
 	tb.Helper()
 	prereq.Programs(tb, "roscore")
+	if signal.Ignored(os.Interrupt) { // as in a shell's background job; children must not inherit that
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	}
 	c := &Core{tb: tb, Home: tb.TempDir()}
-	listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", Host+":0")
-	c.check(err)
-	c.URI = "http://" + listener.Addr().String()
-	_, c.port, err = net.SplitHostPort(listener.Addr().String())
-	c.check(err)
-	c.check(listener.Close())
+	c.port = c.reservePort()
+	c.URI = "http://" + Host + ":" + c.port
 
 	etc := filepath.Join(c.Home, "etc")
 	c.check(os.Mkdir(etc, 0o700))
@@ -79,6 +82,21 @@ func New(tb testing.TB) *Core {
 	c.Setenv("PATH", "/usr/bin:"+os.Getenv("PATH")) // Debian's Python is the one that has rospy
 	c.Setenv("PYTHONUNBUFFERED", "1")
 	return c
+}
+
+// reservePort keeps a port for the whole test. The socket is bound but does not listen, so calls are
+// refused, a master can take the port, and the system gives it to no one else while the master is away.
+func (c *Core) reservePort() string {
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
+	c.check(err)
+	syscall.CloseOnExec(socket)
+	c.tb.Cleanup(func() { _ = syscall.Close(socket) })
+	c.check(syscall.SetsockoptInt(socket, syscall.SOL_SOCKET, syscall.SO_REUSEADDR, 1))
+	c.check(syscall.Bind(socket, &syscall.SockaddrInet4{Addr: netip.MustParseAddr(Host).As4()}))
+	name, err := syscall.Getsockname(socket)
+	c.check(err)
+	address, _ := name.(*syscall.SockaddrInet4)
+	return strconv.Itoa(address.Port)
 }
 
 // Setenv sets a variable for the programs started from now on.

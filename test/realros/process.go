@@ -1,6 +1,8 @@
 package realros
 
 import (
+	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,7 +16,8 @@ import (
 type Process struct {
 	tb     testing.TB
 	cmd    *exec.Cmd
-	output string // the file that takes stdout and stderr
+	input  io.Writer // nil unless Converse started the program
+	output string    // the file that takes stdout and stderr
 	done   chan struct{}
 }
 
@@ -22,11 +25,28 @@ type Process struct {
 // is logged if the test fails.
 func (c *Core) Spawn(program string, args ...string) *Process {
 	c.tb.Helper()
+	return c.spawn(nil, program, args)
+}
+
+// Converse is Spawn for a program that reads what Say writes.
+func (c *Core) Converse(program string, args ...string) *Process {
+	c.tb.Helper()
+	stdin, input, err := os.Pipe()
+	c.check(err)
+	defer func() { _ = stdin.Close() }()
+	c.tb.Cleanup(func() { _ = input.Close() })
+	p := c.spawn(stdin, program, args)
+	p.input = input
+	return p
+}
+
+func (c *Core) spawn(stdin io.Reader, program string, args []string) *Process {
+	c.tb.Helper()
 	output, err := os.CreateTemp(c.Home, "output")
 	c.check(err)
 	defer func() { _ = output.Close() }()
 	cmd := exec.Command(program, args...) // the test names the program, and Kill ends it
-	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = c.Env(), c.Home, output, output
+	cmd.Env, cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Env(), c.Home, stdin, output, output
 	c.check(cmd.Start())
 	p := &Process{tb: c.tb, cmd: cmd, output: output.Name(), done: make(chan struct{})}
 	go func() {
@@ -50,6 +70,26 @@ func (p *Process) Output() string {
 		p.tb.Error(err)
 	}
 	return string(data)
+}
+
+// Say writes a line to a program that Converse started.
+func (p *Process) Say(line string) {
+	p.tb.Helper()
+	if _, err := fmt.Fprintln(p.input, line); err != nil {
+		p.tb.Fatal(err)
+	}
+}
+
+// PeakMemory returns the most that the running program has had resident, in bytes.
+func (p *Process) PeakMemory() int {
+	p.tb.Helper()
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid))
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	var kibibytes int
+	if _, err := fmt.Sscan(rest, &kibibytes); err != nil {
+		p.tb.Fatalf("cannot read the memory of %s: %v", p.cmd.Path, err)
+	}
+	return kibibytes << 10
 }
 
 // Await waits until the program has printed the text.
