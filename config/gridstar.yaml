@@ -17,6 +17,10 @@ footprint_padding: auto
 
 # ---- Costs ----
 
+# The OccupancyGrid topic that the node plans on; remapping applies to it.
+# Takes a topic name.
+map_topic: "map"
+
 # How far from an obstacle its cost reaches, in metres.
 # Takes a number from 0 to 100.
 inflation_radius: 0.55
@@ -114,6 +118,28 @@ use_final_approach_orientation: false
 # Give a robot that starts too close to an obstacle a way out.
 # Takes true or false.
 escape: true
+
+# ---- Vehicles ----
+
+# grid turns on the spot; dubins is a car that only goes forward; reeds_shepp also reverses.
+# Takes grid, dubins or reeds_shepp.
+motion_model: grid
+
+# A car's tightest turn, at its base frame, in metres.
+# Takes a number from 0.01 to 100.
+minimum_turning_radius: 0.4
+
+# Reversing costs this many times as much as going forward.
+# Takes a number from 1 to 1000.
+reverse_penalty: 2
+
+# Metres of travel that a change of direction counts as.
+# Takes a number from 0 to 1000.
+direction_change_penalty: 0.5
+
+# Publish a path only as far as its next change of direction.
+# Takes true or false.
+one_direction_at_a_time: false
 
 # ---- Navigation ----
 

@@ -28,6 +28,7 @@ func schema(s *Settings) []section {
 			{"footprint_padding", between(&c.FootprintPadding, 0, 100).orAuto(costmap.HalfCell), "Margin around the body, in metres; auto is half a cell."},
 		}},
 		{"Costs", []setting{
+			{"map_topic", requiredTopic(&s.MapTopic), "The OccupancyGrid topic that the node plans on; remapping applies to it."},
 			{"inflation_radius", between(&c.InflationRadius, 0, 100), "How far from an obstacle its cost reaches, in metres."},
 			{"cost_scaling_factor", between(&c.CostScalingFactor, 0, 10_000), "How fast that cost decays, per metre; lower keeps paths farther from walls."},
 			{"lethal_cost_threshold", between(&c.LethalCostThreshold, 1, 100), "The least occupancy that is an obstacle."},
@@ -57,6 +58,13 @@ func schema(s *Settings) []section {
 			{"pose_spacing", between(&p.PoseSpacing, 0, planner.MaxPoseSpacing), "Distance between smoothed poses, in metres; 0 is one cell."},
 			{"use_final_approach_orientation", boolean{&p.UseFinalApproachOrientation}, "End with the heading of travel instead of the goal's."},
 			{"escape", boolean{&p.Escape}, "Give a robot that starts too close to an obstacle a way out."},
+		}},
+		{"Vehicles", []setting{
+			{"motion_model", oneOf(&p.MotionModel, planner.MotionModels()...), "grid turns on the spot; dubins is a car that only goes forward; reeds_shepp also reverses."},
+			{"minimum_turning_radius", between(&p.MinimumTurningRadius, planner.MinTurningRadius, planner.MaxTurningRadius), "A car's tightest turn, at its base frame, in metres."},
+			{"reverse_penalty", between(&p.ReversePenalty, 1, planner.MaxPenalty), "Reversing costs this many times as much as going forward."},
+			{"direction_change_penalty", between(&p.DirectionChangePenalty, 0, planner.MaxPenalty), "Metres of travel that a change of direction counts as."},
+			{"one_direction_at_a_time", boolean{&p.OneDirectionAtATime}, "Publish a path only as far as its next change of direction."},
 		}},
 		{"Navigation", []setting{
 			{"planner_frequency", between(&s.PlannerFrequency, 0, 1000), "Replans a second while a goal is active; 0 replans only when the path is blocked."},

@@ -11,8 +11,8 @@ func (p *Planner) Check(poses []costmap.Pose) error {
 		return nil
 	}
 	p.catchUp()
-	p.wayOut = nil
-	if _, fault := p.verify(poses, 0); fault != nil {
+	p.forgetStart()
+	if _, fault := p.verify(poses[0], poses, 0); fault != nil {
 		return fault.err
 	}
 	return nil
@@ -20,63 +20,89 @@ func (p *Planner) Check(poses []costmap.Pose) error {
 
 // fault says why poses fail the check.
 type fault struct {
-	err    error
-	at     costmap.Point // in cell units
-	ofBody bool          // the line is safe, but the polygon would hit
+	err error
+	at  costmap.Point // in cell units
+	// These are set if the line is safe, but the polygon would hit on its way to one of the poses.
+	ofBody bool
+	poses  []costmap.Pose
+	index  int
 }
 
-// verify checks the very poses that would be published, which begin with p.wayOut, and measures them.
-// floor is the least clearance allowed after the way out, in cells.
-func (p *Planner) verify(poses []costmap.Pose, floor float64) (Path, *fault) {
-	escaped := max(0, len(p.wayOut)-1)
-	path, length := Path{Poses: poses}, 0.0
+// verify checks the very poses that would be published for a robot at start, and measures them.
+// floor is the least clearance allowed after any escape, in cells.
+func (p *Planner) verify(start costmap.Pose, poses []costmap.Pose, floor float64) (Path, *fault) {
 	p.checked = p.checked[:0]
-	for i, pose := range poses {
+	for _, pose := range poses {
 		p.checked = append(p.checked, p.frame.ToGrid(pose.Point()))
-		if i > 0 {
-			length += p.checked[i-1].Distance(p.checked[i])
-		}
-		if i == escaped {
-			path.EscapeLength = p.inMetres(length)
-		}
 	}
+	floor -= 10 * border
+	escaped := p.escaped(floor)
 	report := p.checker.Inspect(p.checked[escaped:])
 	switch {
 	case report.Blocked:
 		at := costmap.Middle(report.At)
 		return Path{}, &fault{err: fail(ErrNoPath, "the path at %v is %s", p.frame.ToWorld(at), p.describe(report.At)), at: at}
-	case report.Clearance < floor-10*border:
+	case report.Clearance < floor:
 		return Path{}, &fault{err: fail(ErrNoPath, "the path comes within %.2f m of an obstacle", p.inMetres(report.Clearance)), at: p.checked[escaped+report.Tightest]}
 	}
+	if fault := p.sweep(start, poses); fault != nil {
+		return Path{}, fault
+	}
+	path := Path{Poses: poses, Length: p.inMetres(length(p.checked)), EscapeLength: p.inMetres(length(p.checked[:escaped+1]))}
 	if escaped == 0 {
 		path.basis.tightest = report.Tightest
 	}
 	for i := range escaped {
 		report.Clearance = p.costs.Clearance(p.checked[i], p.checked[i+1], report.Clearance)
 	}
-	path.Length, path.MinClearance = p.inMetres(length), p.inMetres(report.Clearance)
-	if fault := p.sweep(poses[escaped:], p.checked[escaped:]); fault != nil {
-		return Path{}, fault
-	}
+	path.MinClearance = p.inMetres(report.Clearance)
 	return path, nil
 }
 
-// sweep drives a polygon body along poses, whose positions in cell units are given too. It drives
+func length(points []costmap.Point) float64 {
+	sum := 0.0
+	for i := 1; i < len(points); i++ {
+		sum += points[i-1].Distance(points[i])
+	}
+	return sum
+}
+
+// escaped returns the point of p.checked up to which it needs, and keeps, the rules of an escape.
+func (p *Planner) escaped(floor float64) (last int) {
+	if p.escape == nil {
+		return 0
+	}
+	for i := 1; i < len(p.checked) && p.checked[i-1].Distance(p.escape.Start) <= p.escape.Limit; i++ {
+		step := p.checked[i-1 : i+1]
+		if report := p.checker.Inspect(step); report.Blocked || report.Clearance < floor {
+			if !p.escape.Allows(step) {
+				break
+			}
+			last = i
+		}
+	}
+	return last
+}
+
+// sweep drives a polygon body from the start along poses. A car turns as it goes. Any other robot drives
 // straight to each pose, and turns there to that pose's heading.
-func (p *Planner) sweep(poses []costmap.Pose, points []costmap.Point) *fault {
+func (p *Planner) sweep(start costmap.Pose, poses []costmap.Pose) *fault {
 	if p.body == nil {
 		return nil
 	}
-	origin := p.costs.Geometry().Origin.Yaw
-	at := costmap.Pose{X: points[0].X, Y: points[0].Y, Yaw: poses[0].Yaw - origin}
-	for i, point := range points {
-		for _, yaw := range [2]float64{at.Yaw, poses[i].Yaw - origin} {
-			next := costmap.Pose{X: point.X, Y: point.Y, Yaw: yaw}
-			if obstacle, hits := p.body.Sweep(at, next); hits {
-				err := fail(ErrNoPath, "the robot's body would hit the obstacle at %v when it is at %v", p.costs.Geometry().Centre(obstacle), poses[i].Point())
-				return &fault{err: err, at: point, ofBody: true}
+	at := p.gridPose(start)
+	for i, pose := range poses {
+		next := p.gridPose(pose)
+		stops := []costmap.Pose{{X: next.X, Y: next.Y, Yaw: at.Yaw}, next}
+		if p.options.isCar() {
+			stops = stops[1:]
+		}
+		for _, stop := range stops {
+			if obstacle, hits := p.body.Sweep(at, stop); hits {
+				err := fail(ErrNoPath, "the robot's body would hit the obstacle at %v when it is at %v", p.costs.Geometry().Centre(obstacle), pose.Point())
+				return &fault{err: err, at: next.Point(), ofBody: true, poses: poses, index: i}
 			}
-			at = next
+			at = stop
 		}
 	}
 	return nil

@@ -44,12 +44,15 @@ const escapeLimit = 1.0
 // departure returns the passable cell that a search starts from, and sets p.wayOut to the way
 // there from a start that is not passable.
 func (p *Planner) departure(request Request) (costmap.Cell, error) {
-	p.wayOut = nil
+	p.forgetStart()
 	cell, err := p.locate("start", request.Start, ErrStartOutside)
-	if err != nil || p.model.Open(cell) {
+	if err != nil {
 		return cell, err
 	}
-	e := escape.Escape{Costs: p.costs, Model: p.model, Start: p.frame.ToGrid(request.Start.Point())}
+	if p.model.Open(cell) {
+		return cell, p.excuseBody(request.Start)
+	}
+	e := &escape.Escape{Costs: p.costs, Model: p.model, Start: p.frame.ToGrid(request.Start.Point())}
 	_, e.InKeepOut = p.costs.KeepOutAt(cell)
 	switch {
 	case e.InKeepOut && p.options.KeepoutEscapeDistance > 0:
@@ -62,7 +65,37 @@ func (p *Planner) departure(request Request) (costmap.Cell, error) {
 		return cell, fail(ErrStartBlocked, "the start %v is %s", request.Start.Point(), p.describe(cell))
 	}
 	p.wayOut = e.Straighten(p.wayToward(request.Goal, ways), p.spacing())
-	return p.wayOut[len(p.wayOut)-1].Floor(), nil
+	p.escape = e
+	return p.wayOut[len(p.wayOut)-1].Floor(), p.excuseBody(request.Start)
+}
+
+// forgetStart ends the allowances that were made for the latest start.
+func (p *Planner) forgetStart() {
+	p.wayOut, p.escape = nil, nil
+	if p.body != nil {
+		p.body.EndExcuse()
+	}
+}
+
+// excuseBody lets a polygon that touches something at the start move off it, if the options allow an escape.
+func (p *Planner) excuseBody(start costmap.Pose) error {
+	if p.body == nil {
+		return nil
+	}
+	at := p.gridPose(start)
+	obstacle, hits := p.body.Sweep(at, at)
+	if !hits {
+		return nil
+	}
+	leaveKeepOuts := 0.0
+	if p.escape != nil && p.escape.InKeepOut {
+		leaveKeepOuts = p.escape.Limit
+	}
+	if !p.options.Escape && leaveKeepOuts == 0 || !p.body.Excuse(at, leaveKeepOuts) {
+		return fail(ErrStartBlocked, "at the start %v, heading %.2f, the robot's body overlaps the obstacle at %v",
+			start.Point(), start.Yaw, p.costs.Geometry().Centre(obstacle))
+	}
+	return nil
 }
 
 // wayToward picks the first way out that leads nearest to the goal.

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"gridstar/planner/internal/classic"
+	"gridstar/planner/internal/hybrid"
 	"gridstar/planner/internal/jps"
 	"gridstar/planner/internal/search"
 	"gridstar/planner/internal/tiles"
@@ -16,6 +17,7 @@ type engines struct {
 	version uint64       // of the costmap, at tiled's latest search; 0 forbids building on it
 	jumps   *jps.Search
 	classic *classic.Search
+	hybrid  *hybrid.Search // nil until it is needed
 }
 
 func newEngines(model *search.Model, o Options) engines {

@@ -1,15 +1,17 @@
 package planner
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
 
 	"gridstar/costmap"
+	"gridstar/planner/internal/curves"
 )
 
 // finish turns the query's route into a checked path.
-func (p *Planner) finish(request Request) (Path, error) {
+func (p *Planner) finish(ctx context.Context, request Request) (Path, error) {
 	cells, goal := p.query.Route, request.Goal
 	if end := cells[len(cells)-1]; end != p.frame.ToGrid(goal.Point()).Floor() {
 		moved := p.frame.ToWorld(costmap.Middle(end))
@@ -23,14 +25,17 @@ func (p *Planner) finish(request Request) (Path, error) {
 		p.route = append(p.route, last)
 	}
 	path, fault := p.publishable(request.Start, nil, goal)
-	if fault != nil {
+	if fault != nil && !fault.ofBody {
 		return Path{}, fault.err
+	}
+	if fault != nil {
+		repaired, whole, err := p.repair(ctx, request, fault)
+		if path = repaired; whole || err != nil {
+			return path, err
+		}
 	}
 	path.Cells, path.Cost = append(p.recycled.Cells[:0], cells...), p.inMetres(p.model.RouteCost(cells))
 	p.recycled.Cells = nil
-	path.GoalOffset = goal.Point().Distance(request.Goal.Point())
-	path.Message = p.message("found a path", request, &path)
-	path.basis.costs, path.basis.version, path.basis.goal = p.costs, p.version, request.Goal
 	return path, nil
 }
 
@@ -69,19 +74,19 @@ func (p *Planner) publishable(start costmap.Pose, following []costmap.Pose, end 
 	floor = min(p.costs.Clearance(route[0], route[min(1, last)], floor), p.costs.Clearance(route[max(0, last-1)], route[last], floor))
 	if p.options.Smooth && last > 0 {
 		p.shaped = p.smoother.Smooth(p.shaped[:0], route, p.spacing(), floor)
-		path, fault := p.verify(p.poses(start, p.shaped, end, following), floor)
+		path, fault := p.verify(start, p.poses(start, p.shaped, end, following), floor)
 		if fault == nil && p.wayOut == nil && len(following) == 0 {
 			path.basis.cost = p.smoother.LatestCost()
 		}
 		if fault != nil && !fault.ofBody {
 			p.smoothExceptNear(fault.at, floor)
-			path, fault = p.verify(p.poses(start, p.shaped, end, following), floor)
+			path, fault = p.verify(start, p.poses(start, p.shaped, end, following), floor)
 		}
 		if fault == nil || fault.ofBody {
 			return path, fault
 		}
 	}
-	return p.verify(p.poses(start, route, end, following), 0)
+	return p.verify(start, p.poses(start, route, end, following), 0)
 }
 
 // smoothExceptNear smooths p.route into p.shaped, but keeps it as it is for a few cells around a place.
@@ -123,7 +128,7 @@ func (p *Planner) poses(start costmap.Pose, line []costmap.Point, end costmap.Po
 		for i := 1; i < len(points); i++ {
 			next := points[i].Sub(points[i-1])
 			if change := next.Sub(step); change.Dot(change) > 1e-20 {
-				step, yaw = next, wrap(math.Atan2(next.Y, next.X)+origin)
+				step, yaw = next, curves.Wrap(math.Atan2(next.Y, next.X)+origin)
 			}
 			at := p.frame.ToWorld(points[i-1])
 			poses = append(poses, costmap.Pose{X: at.X, Y: at.Y, Yaw: yaw})
@@ -138,15 +143,12 @@ func (p *Planner) poses(start costmap.Pose, line []costmap.Point, end costmap.Po
 	return append(append(poses, end), following...)
 }
 
-// wrap returns the angle between -pi and pi.
-func wrap(angle float64) float64 {
-	if math.Abs(angle) <= math.Pi {
-		return angle
+// conclude gives a checked path its message, and notes what it was planned on.
+func (p *Planner) conclude(text string, request Request, path *Path) {
+	path.basis.costs, path.basis.version, path.basis.goal = p.costs, p.version, request.Goal
+	if p.body != nil && p.body.Excused() {
+		text += "; it begins with an escape, since the robot's body is touching an obstacle"
 	}
-	return math.Remainder(angle, 2*math.Pi)
-}
-
-func (p *Planner) message(text string, request Request, path *Path) string {
 	if path.EscapeLength > 0 {
 		start, _ := p.costs.Geometry().CellAt(request.Start.Point())
 		text += fmt.Sprintf("; its first %.2f m are an escape, since the start is %s", path.EscapeLength, p.describe(start))
@@ -158,5 +160,6 @@ func (p *Planner) message(text string, request Request, path *Path) string {
 		}
 		text += fmt.Sprintf("; it ends %.2f m from the goal, which %s", path.GoalOffset, why)
 	}
-	return text
+	path.Message = text
+	p.firstDirection(path)
 }

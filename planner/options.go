@@ -44,6 +44,19 @@ func Heuristics() []Heuristic {
 	return []Heuristic{HeuristicAuto, HeuristicManhattan, HeuristicOctile, HeuristicChebyshev, HeuristicEuclidean, HeuristicNone}
 }
 
+// MotionModel says how a robot can move.
+type MotionModel string
+
+// The motion models.
+const (
+	MotionGrid       MotionModel = "grid"        // it turns on the spot
+	MotionDubins     MotionModel = "dubins"      // a car that only goes forward
+	MotionReedsShepp MotionModel = "reeds_shepp" // a car that also reverses
+)
+
+// MotionModels lists the valid motion models.
+func MotionModels() []MotionModel { return []MotionModel{MotionGrid, MotionDubins, MotionReedsShepp} }
+
 // AutoLandmarks is the Options.Landmarks that chooses the number by the map.
 const AutoLandmarks = -1
 
@@ -54,6 +67,9 @@ const (
 	MinPoseSpacing           = 0.001
 	MaxPoseSpacing           = 1000.0
 	MaxKeepoutEscapeDistance = 20.0
+	MinTurningRadius         = 0.01
+	MaxTurningRadius         = 100.0
+	MaxPenalty               = 1000.0
 )
 
 // Options say how to plan.
@@ -74,21 +90,33 @@ type Options struct {
 
 	Escape                bool    // a start too close to an obstacle gets a way out
 	KeepoutEscapeDistance float64 // metres that a robot inside a keep-out may drive to leave it
+
+	MotionModel            MotionModel
+	MinimumTurningRadius   float64 // metres, at the robot's origin
+	ReversePenalty         float64 // reversing costs this many times as much as going forward
+	DirectionChangePenalty float64 // metres that a change of direction counts as
+	OneDirectionAtATime    bool    // a path is given only as far as its first cusp
 }
 
 // DefaultOptions returns the options of a planner that nobody has configured.
 func DefaultOptions() Options {
 	return Options{
-		Algorithm:            AlgorithmAuto,
-		Connectivity:         8,
-		Heuristic:            HeuristicAuto,
-		CostTravelMultiplier: 2,
-		UnknownCost:          int(costmap.MaxGraded),
-		Landmarks:            AutoLandmarks,
-		Smooth:               true,
-		Escape:               true,
+		Algorithm:              AlgorithmAuto,
+		Connectivity:           8,
+		Heuristic:              HeuristicAuto,
+		CostTravelMultiplier:   2,
+		UnknownCost:            int(costmap.MaxGraded),
+		Landmarks:              AutoLandmarks,
+		Smooth:                 true,
+		Escape:                 true,
+		MotionModel:            MotionGrid,
+		MinimumTurningRadius:   0.4,
+		ReversePenalty:         2,
+		DirectionChangePenalty: 0.5,
 	}
 }
+
+func (o Options) isCar() bool { return o.MotionModel != MotionGrid }
 
 // Validate names the first setting that cannot be used.
 func (o Options) Validate() error {
@@ -113,6 +141,14 @@ func (o Options) Validate() error {
 		return fmt.Errorf("pose_spacing is %v; give %v to %v metres, or 0 for one cell", o.PoseSpacing, MinPoseSpacing, MaxPoseSpacing)
 	case !(o.KeepoutEscapeDistance >= 0 && o.KeepoutEscapeDistance <= MaxKeepoutEscapeDistance):
 		return fmt.Errorf("keepout_escape_distance is %v; give 0 to %v metres", o.KeepoutEscapeDistance, MaxKeepoutEscapeDistance)
+	case !slices.Contains(MotionModels(), o.MotionModel):
+		return fmt.Errorf("motion_model is %q; give one of %v", o.MotionModel, MotionModels())
+	case !(o.MinimumTurningRadius >= MinTurningRadius && o.MinimumTurningRadius <= MaxTurningRadius):
+		return fmt.Errorf("minimum_turning_radius is %v; give %v to %v metres", o.MinimumTurningRadius, MinTurningRadius, MaxTurningRadius)
+	case !(o.ReversePenalty >= 1 && o.ReversePenalty <= MaxPenalty):
+		return fmt.Errorf("reverse_penalty is %v; give 1 to %v", o.ReversePenalty, MaxPenalty)
+	case !(o.DirectionChangePenalty >= 0 && o.DirectionChangePenalty <= MaxPenalty):
+		return fmt.Errorf("direction_change_penalty is %v; give 0 to %v metres", o.DirectionChangePenalty, MaxPenalty)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/body"
+	"gridstar/planner/internal/escape"
 	"gridstar/planner/internal/jps"
 	"gridstar/planner/internal/safety"
 	"gridstar/planner/internal/search"
@@ -22,22 +23,24 @@ type Request struct {
 	Start, Goal    costmap.Pose
 	Tolerance      float64 // metres that a goal which cannot be reached may be moved
 	MaxWork        int     // a bound on Path.Work that, unlike a deadline, repeats exactly; 0 is none
+	CuspTolerance  float64 // for Replan: metres from the end of a Partial path at which the next part is due
 	RecordExplored bool
 }
 
 // Path is a plan. Lengths are in metres. After a failure only the times, Work and Explored are set.
 type Path struct {
 	Poses        []costmap.Pose // from the exact start to the goal, in the map's frame
-	Cells        []costmap.Cell // the grid route, before smoothing and after any escape; none if Kept
+	Cells        []costmap.Cell // the grid route, before smoothing and after any escape; none if Kept, or from the heading search
 	Cost         float64        // of Cells or, if there are none, of Poses
 	Length       float64        // of Poses
 	MinClearance float64        // from Poses to the nearest lethal cell's centre, capped at the reach of inflation
 	EscapeLength float64        // of the way out from a start that is too close to an obstacle, or in a keep-out
 	GoalOffset   float64        // from the goal to the last pose, when the tolerance was used
 	Kept         bool           // Replan kept the earlier path
+	Partial      bool           // Poses end at a change of direction, and Replan gives the next part
 	Message      string         // for a person
 
-	SearchTime time.Duration // from the request to Cells
+	SearchTime time.Duration // from the request to Cells, or to a car's path
 	TotalTime  time.Duration // from the request to the checked Poses
 	Work       int           // cells expanded
 	Explored   []image.Rectangle
@@ -63,6 +66,7 @@ type Planner struct {
 
 	// These belong to one plan. Points are in cell units.
 	query                  search.Query
+	escape                 *escape.Escape // nil unless the start is blocked
 	wayOut                 []costmap.Point
 	route, shaped, checked []costmap.Point
 	recycled               Path
@@ -133,8 +137,15 @@ func (p *Planner) plan(ctx context.Context, request Request, reuse bool) (Path, 
 	err := p.findRoute(ctx, request)
 	searchTime := time.Since(began)
 	var path Path
+	if err == nil && p.options.isCar() {
+		path, err = p.driveWhole(ctx, request)
+		searchTime = time.Since(began)
+	} else if err == nil {
+		path, err = p.finish(ctx, request)
+	}
 	if err == nil {
-		path, err = p.finish(request)
+		path.GoalOffset = path.Poses[len(path.Poses)-1].Point().Distance(request.Goal.Point())
+		p.conclude("found a path", request, &path)
 	}
 	path.Work, path.Explored = q.Work, slices.Clone(q.Explored)
 	path.SearchTime, path.TotalTime = searchTime, time.Since(began)
@@ -159,6 +170,11 @@ func (p *Planner) findRoute(ctx context.Context, request Request) (err error) {
 	if err = p.search(ctx); errors.Is(err, search.ErrUnreachable) && p.relocate(request) {
 		err = p.search(ctx)
 	}
+	return whyNotSearched(request, err)
+}
+
+// whyNotSearched turns a search's error into one of the named ones.
+func whyNotSearched(request Request, err error) error {
 	switch {
 	case errors.Is(err, search.ErrUnreachable):
 		return fail(ErrNoPath, "no route that the robot fits through leads to %v", request.Goal.Point())

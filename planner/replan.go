@@ -2,6 +2,7 @@ package planner
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"gridstar/costmap"
@@ -12,9 +13,10 @@ type basis struct {
 	costs    *costmap.Costmap
 	version  uint64
 	goal     costmap.Pose
-	cost     float64 // of the poses, in cells; 0 if it is not known
-	excess   float64 // the most by which that can exceed the cost of a fresh plan
-	tightest int     // no stretch that ends at or before this pose has the least clearance
+	cost     float64        // of the poses, in cells; 0 if it is not known
+	excess   float64        // the most by which that can exceed the cost of a fresh plan
+	whole    []costmap.Pose // of a Partial path
+	tightest int            // no stretch that ends at or before this pose has the least clearance
 }
 
 // Replan is Plan for a robot that is following a held path. It returns the rest of that path, joined
@@ -24,16 +26,18 @@ type basis struct {
 func (p *Planner) Replan(ctx context.Context, request Request, held Path, margin float64) (Path, error) {
 	began := time.Now()
 	p.catchUp()
-	if margin <= 0 || len(held.Poses) == 0 || held.basis.goal != request.Goal || held.GoalOffset > request.Tolerance {
+	if margin <= 0 && !held.Partial || len(held.Poses) == 0 || held.basis.goal != request.Goal || held.GoalOffset > request.Tolerance {
 		return p.plan(ctx, request, true)
 	}
-	kept, ok := p.rejoin(request, &held)
+	kept, ok := p.keep(request, &held)
 	if ok && kept.basis.excess <= margin*(kept.basis.cost-kept.basis.excess) {
 		kept.TotalTime = time.Since(began)
 		return kept, nil
 	}
 	path, err := p.plan(ctx, request, true)
-	if ok && err == nil && path.GoalOffset >= kept.GoalOffset {
+	if ok && err != nil && !errors.Is(err, context.Canceled) {
+		path, err = kept, nil
+	} else if ok && err == nil && path.GoalOffset >= kept.GoalOffset {
 		if fresh := p.smoother.Cost(p.checked); kept.basis.cost <= fresh*(1+margin) {
 			kept.basis.excess = max(0, kept.basis.cost-fresh)
 			kept.SearchTime, kept.Work, kept.Explored = path.SearchTime, path.Work, path.Explored
@@ -44,17 +48,31 @@ func (p *Planner) Replan(ctx context.Context, request Request, held Path, margin
 	return path, err
 }
 
+// keep returns the held path from the robot on, if that is safe.
+func (p *Planner) keep(request Request, held *Path) (kept Path, ok bool) {
+	if _, err := p.departure(request); err != nil {
+		return Path{}, false
+	}
+	if p.options.isCar() {
+		kept, ok = p.follow(request, held)
+	} else {
+		kept, ok = p.rejoin(request, held)
+	}
+	if ok {
+		kept.Kept, kept.GoalOffset, kept.Cost = true, held.GoalOffset, p.inMetres(kept.basis.cost)
+		p.conclude("kept the path", request, &kept)
+	}
+	return kept, ok
+}
+
 // The robot rejoins its path this many cells ahead, and further for each cell that it is off to the side.
 const (
 	rejoinAhead   = 4.0
 	rejoinPerCell = 5.0
 )
 
-// rejoin returns the held path from the robot on, if that is safe.
+// rejoin is keep for a robot that turns on the spot.
 func (p *Planner) rejoin(request Request, held *Path) (Path, bool) {
-	if _, err := p.departure(request); err != nil {
-		return Path{}, false
-	}
 	robot := p.firstPoint(request.Start)
 	beside := nearest(len(held.Poses), func(i int) costmap.Point { return held.Poses[i].Point() }, p.frame.ToWorld(robot))
 	inGrid := func(i int) costmap.Point { return p.frame.ToGrid(held.Poses[i].Point()) }
@@ -62,9 +80,11 @@ func (p *Planner) rejoin(request Request, held *Path) (Path, bool) {
 	p.route = append(p.route[:0], robot)
 	for ahead := 0.0; join < len(held.Poses)-1 && ahead < rejoinAhead+rejoinPerCell*aside; join++ {
 		ahead += inGrid(join).Distance(inGrid(join + 1))
-		p.route = append(p.route, inGrid(join+1))
+		if next := inGrid(join + 1); next.Distance(p.route[len(p.route)-1]) > border {
+			p.route = append(p.route, next)
+		}
 	}
-	if len(p.route) == 1 || p.route[1].Distance(robot) < border || p.checker.Inspect(p.route).Blocked {
+	if len(p.route) == 1 || p.checker.Inspect(p.route).Blocked {
 		return Path{}, false
 	}
 	// What was checked on these very costs needs no second look, if its figures carry over.
@@ -79,7 +99,6 @@ func (p *Planner) rejoin(request Request, held *Path) (Path, bool) {
 		return Path{}, false
 	}
 	joined := len(p.checked) - (fresh - join)
-	kept.basis.costs, kept.basis.version, kept.basis.goal = p.costs, p.version, b.goal
 	kept.basis.cost = p.smoother.Cost(p.checked)
 	if fresh < len(held.Poses) {
 		p.appendUnchanged(&kept, held, fresh)
@@ -92,8 +111,6 @@ func (p *Planner) rejoin(request Request, held *Path) (Path, bool) {
 		kept.basis.excess = b.excess + p.smoother.Cost([]costmap.Point{p.checked[0], left[0]}) +
 			p.smoother.Cost(p.checked[:joined+1]) - p.smoother.Cost(left)
 	}
-	kept.Kept, kept.GoalOffset = true, held.GoalOffset
-	kept.Cost, kept.Message = p.inMetres(kept.basis.cost), p.message("kept the path", request, &kept)
 	return kept, true
 }
 
@@ -101,10 +118,7 @@ func (p *Planner) rejoin(request Request, held *Path) (Path, bool) {
 func (p *Planner) appendUnchanged(path, held *Path, from int) {
 	passed := p.inGrid(held.Poses[:from])
 	path.basis.cost += held.basis.cost - p.smoother.Cost(passed)
-	path.Length += held.Length
-	for i := 1; i < from; i++ {
-		path.Length -= p.inMetres(passed[i-1].Distance(passed[i]))
-	}
+	path.Length += held.Length - p.inMetres(length(passed))
 	if held.MinClearance <= path.MinClearance {
 		path.MinClearance, path.basis.tightest = held.MinClearance, held.basis.tightest-from+len(path.Poses)
 	}

@@ -98,8 +98,8 @@ func TestReplansAreSafeAndWithinTheMarginOfFreshPlans(t *testing.T) {
 			if err := p.Check(held.Poses); err != nil || held.Poses[0].Point() != request.Start.Point() || held.GoalOffset > fresh.GoalOffset {
 				t.Fatalf("kept %+v, with error %v", held, err)
 			}
-			p.wayOut = nil // below, a line to a goal on a border between cells may count as in either
-			if again, _ := p.verify(held.Poses, 0); math.Abs(again.Length-held.Length)+math.Abs(again.MinClearance-held.MinClearance) > 1e-5 ||
+			p.forgetStart() // below, a line to a goal on a border between cells may count as in either
+			if again, _ := p.verify(request.Start, held.Poses, 0); math.Abs(again.Length-held.Length)+math.Abs(again.MinClearance-held.MinClearance) > 1e-5 ||
 				math.Abs(p.inMetres(p.smoother.Cost(p.checked))-held.Cost) > 0.01*held.Cost {
 				t.Fatalf("length %v, clearance %v and cost %v, want %v, %v and %v", held.Length, held.MinClearance, held.Cost,
 					again.Length, again.MinClearance, p.inMetres(p.smoother.Cost(p.checked)))

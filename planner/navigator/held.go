@@ -13,7 +13,7 @@ type heldPath struct {
 	version   uint64 // of the costmap that it was last checked on
 	escape    []room // of each step of its escape, as planned
 	blocked   bool   // ahead of the robot
-	elsewhere bool   // it leads to an earlier goal
+	elsewhere bool   // it leads to an earlier goal, or was planned with other options
 }
 
 // room is the distance in metres to the nearest lethal cell, and to the nearest that is no keep-out.
@@ -88,7 +88,7 @@ func (n *Navigator) progress() int {
 // arrived reports whether the robot is at the end of its path, which may stop short of the goal or
 // have the heading of its approach, or else at the goal.
 func (n *Navigator) arrived() bool {
-	if n.path.usable() && n.robotIsNear(n.path.end()) && n.robotFaces(n.path.end()) {
+	if n.path.usable() && !n.path.Partial && n.robotIsNear(n.path.end()) && n.robotFaces(n.path.end()) {
 		return true
 	}
 	if n.options.Planner.UseFinalApproachOrientation {
@@ -100,7 +100,12 @@ func (n *Navigator) arrived() bool {
 // turningToApproach reports whether all that is left is to take the heading of the approach.
 // A new path would bring a new heading with every jitter of the pose.
 func (n *Navigator) turningToApproach() bool {
-	return n.options.Planner.UseFinalApproachOrientation && n.path.usable() && n.robotIsNear(n.path.end())
+	return n.options.Planner.UseFinalApproachOrientation && n.path.usable() && !n.path.Partial && n.robotIsNear(n.path.end())
+}
+
+// atCusp reports whether the robot has driven one direction of its path, and needs the next.
+func (n *Navigator) atCusp() bool {
+	return n.path.usable() && n.path.Partial && n.robotIsNear(n.path.end())
 }
 
 func (n *Navigator) robotIsNear(pose costmap.Pose) bool {

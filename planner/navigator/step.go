@@ -63,7 +63,7 @@ func (n *Navigator) Step(ctx context.Context, now time.Time) *Report {
 		n.mapChanged = false
 		n.searchDue = n.recheck() || n.searchDue
 	}
-	searchDue := n.searchDue || (!n.nextSearch.IsZero() && !now.Before(n.nextSearch))
+	searchDue := n.searchDue || n.atCusp() || (!n.nextSearch.IsZero() && !now.Before(n.nextSearch))
 	switch {
 	case n.explanationDue() && (!searchDue || n.failureStands()):
 		n.changed = searchDue
@@ -103,6 +103,7 @@ func (n *Navigator) replan(ctx context.Context, request planner.Request) (planne
 
 func (n *Navigator) search(ctx context.Context, now time.Time) *Report {
 	request := planner.Request{Start: n.robot, Goal: n.goal, Tolerance: n.options.DefaultTolerance, MaxWork: n.options.MaxWork}
+	request.CuspTolerance = n.options.XYGoalTolerance
 	hurried := n.path != nil && n.path.blocked && (request.MaxWork == 0 || request.MaxWork > blockedWork)
 	if hurried {
 		request.MaxWork = blockedWork
@@ -129,7 +130,7 @@ func (n *Navigator) search(ctx context.Context, now time.Time) *Report {
 		return n.fail(request, err, path)
 	}
 	n.hold(path)
-	n.failure, n.changed = nil, n.arrived()
+	n.failure, n.changed = nil, n.arrived() || n.atCusp() && !path.Kept
 	return n.report(outcome{status: planner.StatusOK, message: path.Message}, path, true)
 }
 

@@ -58,6 +58,31 @@ func (p pen) paths(paths [][]costmap.Pose) {
 	}
 }
 
+// bodies outlines a polygon robot at both ends of a path, and wherever it has moved or turned enough to be told apart.
+func (p pen) bodies(path []costmap.Pose, footprint []costmap.Point) {
+	reach := 0.0
+	for _, corner := range footprint {
+		reach = max(reach, corner.Distance(costmap.Point{}))
+	}
+	moved := math.Inf(1)
+	for i, pose := range path {
+		if i > 0 {
+			moved += pose.Point().Distance(path[i-1].Point()) + reach*math.Abs(math.Remainder(pose.Yaw-path[i-1].Yaw, 2*math.Pi))
+		}
+		if len(footprint) == 0 || moved < 1.2*reach && i < len(path)-1 {
+			continue
+		}
+		moved = 0
+		frame := costmap.Geometry{Resolution: 1, Origin: pose}.Frame()
+		for _, corner := range footprint {
+			at := p.pixel(frame.ToWorld(corner))
+			p.LineTo(at.X, at.Y)
+		}
+		p.ClosePath()
+		p.stroke(pathColour, p.weight)
+	}
+}
+
 // mark draws a mark's symbol.
 func (p pen) mark(m Mark) caption {
 	if _, onMap := p.geometry.CellAt(m.Pose.Point()); !onMap {

@@ -62,6 +62,9 @@ func (s Scene) Image() (*image.RGBA, error) {
 	if err != nil {
 		return nil, fmt.Errorf("render: %w", err)
 	}
+	if len(s.Paths) == 1 {
+		pen.bodies(s.Paths[0], s.Costmap.Options().Footprint)
+	}
 	pen.paths(s.Paths)
 	var captions []caption
 	for _, mark := range s.Marks {

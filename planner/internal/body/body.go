@@ -25,7 +25,10 @@ type Body struct {
 	bound        orb.Bound
 	reach        float64 // from the robot's origin to its farthest corner
 	half, margin float64 // half the side of an obstacle's square, and the margin around it
-	near         []costmap.Cell
+	// Full squares leave no chink in a wall's outline, so a body around an origin outside the wall must touch that first.
+	byOutline bool
+	near      []costmap.Cell
+	excuse    excuse
 }
 
 // New returns the body of a costmap's robot, or nil if it is a disc. It is valid until the resolution changes.
@@ -43,6 +46,7 @@ func New(costs *costmap.Costmap) *Body {
 	}
 	b.outline = append(b.outline, b.outline[0])
 	b.bound = b.outline.Bound()
+	b.byOutline = b.half == 0.5 && planar.RingContains(b.outline, orb.Point{})
 	return b
 }
 
@@ -58,8 +62,12 @@ func (b *Body) Sweep(from, to costmap.Pose) (obstacle costmap.Cell, hits bool) {
 	turn := math.Remainder(to.Yaw-from.Yaw, 2*math.Pi)
 	// No point of the body moves further than this, so it can advance by its gap and miss nothing.
 	motion := from.Point().Distance(to.Point()) + b.reach*math.Abs(turn)
+	measure := b.gap
+	if b.excuse.covers(from.Point(), to.Point()) {
+		measure = b.excusedGap
+	}
 	for done := 0.0; ; {
-		gap, nearest := b.gap(from.Point().Lerp(to.Point(), done), from.Yaw+turn*done, motion*(1-done)+2*Contact)
+		gap, nearest := measure(from.Point().Lerp(to.Point(), done), from.Yaw+turn*done, motion*(1-done)+2*Contact)
 		if gap < Contact {
 			return nearest, true
 		}
@@ -78,7 +86,7 @@ func (b *Body) gather(from, to costmap.Point) bool {
 	}
 	low := costmap.Point{X: min(from.X, to.X) - reach + 0.5, Y: min(from.Y, to.Y) - reach + 0.5}
 	high := costmap.Point{X: max(from.X, to.X) + reach + 0.5, Y: max(from.Y, to.Y) + reach + 0.5}
-	b.near = b.costs.AppendObstacles(b.near[:0], image.Rectangle{Min: low.Floor(), Max: high.Floor()})
+	b.near = b.costs.AppendObstacles(b.near[:0], image.Rectangle{Min: low.Floor(), Max: high.Floor()}, b.byOutline && !b.Excused())
 	return len(b.near) > 0
 }
 
@@ -89,12 +97,11 @@ func (b *Body) gap(at costmap.Point, yaw, limit float64) (gap float64, nearest c
 	gap = limit
 	widest := b.half*math.Sqrt2 + b.margin
 	for _, cell := range b.near {
-		d := costmap.Middle(cell).Sub(at)
-		centre := orb.Point{d.X*cos + d.Y*sin, d.Y*cos - d.X*sin}
+		centre := seenFrom(at, sin, cos, cell)
 		if enough := gap + widest; squaredDistanceToBound(b.bound, centre) >= enough*enough {
 			continue
 		}
-		distance := b.distanceTo(centre) - widest
+		distance := max(0, b.distanceTo(centre)) - widest
 		if distance < b.half && b.half > 0 && distance > -widest {
 			distance = b.distanceToSquare(centre, sin, cos) - b.margin
 		}
@@ -105,6 +112,12 @@ func (b *Body) gap(at costmap.Point, yaw, limit float64) (gap float64, nearest c
 		}
 	}
 	return gap, nearest
+}
+
+// seenFrom returns a cell's centre in the frame of a robot at a place, with the given sine and cosine of its heading.
+func seenFrom(at costmap.Point, sin, cos float64, cell costmap.Cell) orb.Point {
+	d := costmap.Middle(cell).Sub(at)
+	return orb.Point{d.X*cos + d.Y*sin, d.Y*cos - d.X*sin}
 }
 
 func squaredDistanceToBound(bound orb.Bound, p orb.Point) float64 {
@@ -121,14 +134,14 @@ func squaredDistanceToBound(bound orb.Bound, p orb.Point) float64 {
 	return dx*dx + dy*dy
 }
 
-// distanceTo returns the distance from the body to a point in the robot's frame; 0 inside it.
+// distanceTo returns the distance from the body to a point in the robot's frame; negative inside it.
 func (b *Body) distanceTo(p orb.Point) float64 {
-	if b.bound.Contains(p) && planar.RingContains(b.outline, p) {
-		return 0
-	}
 	least := math.Inf(1)
 	for i := 1; i < len(b.outline); i++ {
 		least = min(least, planar.DistanceFromSegmentSquared(b.outline[i-1], b.outline[i], p))
+	}
+	if b.bound.Contains(p) && planar.RingContains(b.outline, p) {
+		return -math.Sqrt(least)
 	}
 	return math.Sqrt(least)
 }

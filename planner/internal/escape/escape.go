@@ -83,7 +83,7 @@ func (e *Escape) Straighten(way []costmap.Point, spacing float64) []costmap.Poin
 		points[0] = e.Start
 		return points
 	}
-	if !e.Allows(line(0.5)) {
+	if !e.Allows(line(0.5)) || !e.Allows(line(spacing)) {
 		return way
 	}
 	return line(spacing)

@@ -1,0 +1,249 @@
+package planner
+
+import (
+	"errors"
+	"image"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/paulmach/orb"
+
+	"gridstar/costmap"
+	"gridstar/planner/internal/searchtest"
+)
+
+func box(back, front, side float64) [][2]float64 {
+	return [][2]float64{{front, side}, {-back, side}, {-back, -side}, {front, -side}}
+}
+
+// vehicle is a planner and its judge.
+type vehicle struct {
+	*Planner
+	judge
+}
+
+func newVehicle(tb testing.TB, grid *costmap.Grid, model MotionModel, radius float64, outline [][2]float64, changes ...func(*Options)) vehicle {
+	tb.Helper()
+	body := costmap.DefaultOptions()
+	for _, corner := range outline {
+		body.Footprint = append(body.Footprint, costmap.Point{X: corner[0], Y: corner[1]})
+	}
+	j := judge{grid, outline, radius, model == MotionReedsShepp}
+	if model == MotionGrid {
+		j.radius = 0
+	}
+	return vehicle{build(tb, grid, body, append(changes, func(o *Options) { o.MotionModel, o.MinimumTurningRadius = model, max(radius, 0.1) })...), j}
+}
+
+func trip(x0, y0, yaw0, x1, y1, yaw1 float64) Request {
+	return Request{Start: costmap.Pose{X: x0, Y: y0, Yaw: yaw0}, Goal: costmap.Pose{X: x1, Y: y1, Yaw: yaw1}}
+}
+
+// mustDrive returns a path that the judge accepts, and its number of cusps.
+func (v vehicle) mustDrive(tb testing.TB, request Request) (Path, int) {
+	tb.Helper()
+	path := mustPlan(tb, v.Planner, request)
+	cusps, err := v.verdict(request.Start, path.Poses)
+	if end := path.Poses[len(path.Poses)-1]; err != nil || end != request.Goal && request.Tolerance == 0 && !v.options.UseFinalApproachOrientation {
+		tb.Fatalf("%+v: the path ends at %v; %v", request, end, err)
+	}
+	return path, cusps
+}
+
+// carved returns a solid map of 5 cm cells with free boxes, given in metres.
+func carved(width, height float64, boxes ...[4]float64) *costmap.Grid {
+	cells := func(metres float64) int { return int(math.Round(metres / 0.05)) }
+	grid := blank(cells(width), cells(height), 0.05)
+	fill(grid, grid.Bounds(), 100)
+	for _, b := range boxes {
+		fill(grid, image.Rect(cells(b[0]), cells(b[1]), cells(b[2]), cells(b[3])), 0)
+	}
+	return grid
+}
+
+var car = box(0.2, 0.8, 0.25)
+
+func TestParallelParking(t *testing.T) {
+	street := carved(10, 4, [4]float64{0.2, 1.2, 9.8, 3}, [4]float64{4, 0.5, 5.7, 1.2})
+	request := trip(1, 2, 0, 4.55, 0.85, 0)
+	if _, cusps := newVehicle(t, street, MotionReedsShepp, 1, car).mustDrive(t, request); cusps == 0 {
+		t.Error("it parked without reversing")
+	}
+	_ = mustFail(t, newVehicle(t, street, MotionDubins, 1, car).Planner, request, ErrNoPath)
+}
+
+func TestThreePointTurn(t *testing.T) {
+	lane, request := carved(10, 3, [4]float64{0.2, 0.4, 9.8, 2.5}), trip(4, 0.9, 0, 2, 2, math.Pi)
+	if _, cusps := newVehicle(t, lane, MotionReedsShepp, 1, car).mustDrive(t, request); cusps != 2 {
+		t.Errorf("the turn has %d cusps, want 2", cusps)
+	}
+	_ = mustFail(t, newVehicle(t, lane, MotionDubins, 1, car).Planner, request, ErrNoPath)
+}
+
+func bayAndTrip() (*costmap.Grid, Request) {
+	return carved(8, 5, [4]float64{0.2, 2, 7.8, 4.8}, [4]float64{3.6, 0.3, 4.4, 2}), trip(1, 3, 0, 4, 0.7, math.Pi/2)
+}
+
+func TestReversingIntoABay(t *testing.T) {
+	yard, request := bayAndTrip()
+	path, cusps := newVehicle(t, yard, MotionReedsShepp, 1, car).mustDrive(t, request)
+	if last := len(path.Poses) - 1; cusps != 1 || path.Poses[last-1].Y <= path.Poses[last].Y {
+		t.Errorf("%d cusps, and it arrives from %v", cusps, path.Poses[last-1])
+	}
+}
+
+func TestWideSlowCarSidestepsAndFindsANarrowAisle(t *testing.T) {
+	floor := carved(16, 12, [4]float64{0.1, 0.1, 15.9, 11.9})
+	for _, model := range []MotionModel{MotionDubins, MotionReedsShepp} {
+		newVehicle(t, floor, model, 1.8, box(1.01, 0.215, 0.42)).mustDrive(t, trip(8, 6, 0, 8, 7, 0))
+		aisle := carved(18, 8, [4]float64{0.1, 0.1, 6, 7.9}, [4]float64{6, 4.5, 12, 5.6}, [4]float64{12, 0.1, 17.9, 7.9})
+		newVehicle(t, aisle, model, 1.8, box(0.45, 0.45, 0.31)).mustDrive(t, trip(1.5, 2, 0.5, 16.5, 2, -0.7))
+		newVehicle(t, aisle, model, 1.8, box(0.31, 0.31, 0.45)).mustDrive(t, trip(1.5, 2, 0.5, 16.5, 2, -0.7))
+	}
+}
+
+func TestLongRobotAtATightCorner(t *testing.T) {
+	long, request := box(0.75, 0.75, 0.2), trip(1.2, 1, 0, 6, 6, math.Pi/2)
+	corner := func(width float64) *costmap.Grid {
+		return carved(8, 8, [4]float64{0.2, 1 - width/2, 6 + width/2, 1 + width/2}, [4]float64{6 - width/2, 1, 6 + width/2, 7.8})
+	}
+	v := newVehicle(t, corner(1), MotionGrid, 0, long)
+	if plain := mustPlan(t, build(t, v.grid, robot(0.225, 0.55)), request); v.Check(plain.Poses) == nil {
+		t.Error("the path of a disc would have done")
+	}
+	v.mustDrive(t, request)
+	err := mustFail(t, newVehicle(t, corner(0.7), MotionGrid, 0, long).Planner, request, ErrNoPath)
+	if !strings.Contains(err.Error(), "body does not fit near (") {
+		t.Errorf("%q does not name the place", err)
+	}
+}
+
+func TestOffCentreBodyAtANarrowDoor(t *testing.T) {
+	waffle := box(0.205, 0.077, 0.155)
+	rooms := func(door float64) *costmap.Grid {
+		return carved(4, 3, [4]float64{0.1, 0.1, 1.95, 2.9}, [4]float64{1.9, 1.3, 2.1, 1.3 + door}, [4]float64{2.05, 0.1, 3.9, 2.9})
+	}
+	request := trip(1.6, 0.5, 1.5, 2.4, 0.5, -1.5)
+	newVehicle(t, rooms(0.35), MotionGrid, 0, waffle).mustDrive(t, request)
+	_ = mustFail(t, newVehicle(t, rooms(0.3), MotionGrid, 0, waffle).Planner, request, ErrNoPath)
+}
+
+func TestTurnsOnTheSpotAtBothEndsAreSwept(t *testing.T) {
+	nose := box(0.1, 0.6, 0.15)
+	corridor := carved(8, 4, [4]float64{0.1, 1.7, 5, 2.3}, [4]float64{5, 0.1, 7.9, 3.9})
+	v := newVehicle(t, corridor, MotionGrid, 0, nose)
+	if path, _ := v.mustDrive(t, trip(3, 2, 0, 2, 2, math.Pi)); path.Length < 5 {
+		t.Errorf("a path of %v m did not go to the room to turn", path.Length)
+	}
+	_ = mustFail(t, v.Planner, trip(3, 2, math.Pi, 6, 2, 0), ErrNoPath)
+	_ = mustFail(t, v.Planner, trip(6, 2, math.Pi, 3, 2, math.Pi/2), ErrGoalBlocked)
+
+	post := blank(100, 100, 0.05)
+	wall(post, 58, 50, 59, 51) // in the way of the shorter turn
+	newVehicle(t, post, MotionGrid, 0, nose).mustDrive(t, trip(2.5, 2.5, 1, 2.5, 2.5, -1))
+}
+
+func TestBodyThatTouchesAWallMovesOffIt(t *testing.T) {
+	room := carved(8, 6, [4]float64{0.5, 0.5, 7.5, 5.5})
+	for model, start := range map[MotionModel]costmap.Pose{
+		MotionGrid: {X: 0.69, Y: 3}, MotionDubins: {X: 0.69, Y: 3}, MotionReedsShepp: {X: 6.71, Y: 3},
+	} {
+		v := newVehicle(t, room, model, 1, car)
+		path, err := v.Plan(t.Context(), Request{Start: start, Goal: costmap.Pose{X: 4, Y: 2}})
+		if err != nil || !strings.Contains(path.Message, "escape") {
+			t.Fatalf("%s: %q, with error %v", model, path.Message, err)
+		}
+		if _, err := v.verdict(path.Poses[2], path.Poses[2:]); err != nil {
+			t.Errorf("%s: %v", model, err)
+		}
+		_ = mustFail(t, v.Planner, trip(7, 3, 0, 4, 2, 0), ErrStartBlocked)
+	}
+}
+
+func TestBodyStaysOutOfZones(t *testing.T) {
+	v := newVehicle(t, blank(200, 120, 0.05), MotionDubins, 1, car)
+	zone := orb.Bound{Min: orb.Point{4, 0}, Max: orb.Point{6, 4}}
+	if err := v.costs.SetSite(costmap.Site{Zones: []costmap.Zone{{KeepOut: true, Area: orb.MultiPolygon{zone.ToPolygon()}}}}); err != nil {
+		t.Fatal(err)
+	}
+	wall(v.grid, 80, 0, 120, 80) // for the judge alone
+	v.mustDrive(t, trip(2.5, 1, 1.5, 7, 1, -1.5))
+}
+
+func TestGoalHeadingThatCannotBeEnteredFailsAtOnce(t *testing.T) {
+	field := blank(2000, 2000, 0.05)
+	wall(field, 1000, 900, 1004, 1100)
+	v, request := newVehicle(t, field, MotionDubins, 1, nil), trip(90, 50, math.Pi, 50.6, 50, 0)
+	path, err := v.Plan(t.Context(), request)
+	if !errors.Is(err, ErrNoPath) || !strings.Contains(err.Error(), "cannot enter the goal") || path.Work > len(field.Data)/10 {
+		t.Errorf("work %d, with error %v", path.Work, err)
+	}
+	request.Tolerance = 1.2
+	if path, _ = v.mustDrive(t, request); path.GoalOffset > 1.2 || path.GoalOffset < 0.5 || path.Poses[len(path.Poses)-1].Yaw != 0 {
+		t.Errorf("it ends at %v, %v m off", path.Poses[len(path.Poses)-1], path.GoalOffset)
+	}
+	request.MaxWork = path.Work / 2
+	_ = mustFail(t, v.Planner, request, ErrTimeout)
+}
+
+func TestCarKeepsItsPathAndIsGivenOneDirectionAtATime(t *testing.T) {
+	yard, request := bayAndTrip()
+	v := newVehicle(t, yard, MotionReedsShepp, 1, car, func(o *Options) { o.OneDirectionAtATime = true })
+	request.CuspTolerance = 0.1
+	held, random, parts := mustPlan(t, v.Planner, request), rand.New(rand.NewPCG(1, 1)), 1
+	for step := 0; held.Partial || len(held.Poses) > 8; step++ {
+		if cusps, err := v.verdict(held.Poses[0], held.Poses); cusps > 0 || err != nil || step > 50 {
+			t.Fatalf("step %d: %d cusps; %v", step, cusps, err)
+		}
+		on := held.Poses[min(5, len(held.Poses)-1)]
+		request.Start = costmap.Pose{X: on.X + 0.01*random.NormFloat64(), Y: on.Y + 0.01*random.NormFloat64(), Yaw: on.Yaw + 0.02*random.NormFloat64()}
+		path, err := v.Replan(t.Context(), request, held, 0.05)
+		if err != nil || !path.Kept {
+			t.Fatalf("step %d: kept is %v, with error %v", step, path.Kept, err)
+		}
+		if held.Partial != path.Partial {
+			parts++
+		}
+		held = path
+	}
+	if parts != 2 || held.Poses[len(held.Poses)-1] != request.Goal {
+		t.Errorf("%d parts end at %v", parts, held.Poses[len(held.Poses)-1])
+	}
+}
+
+func TestRandomVehiclesCanDriveTheirPaths(t *testing.T) {
+	solved := map[MotionModel]int{}
+	searchtest.Seeds(t, 160, func(t *testing.T, random *rand.Rand) {
+		grid := blank(120, 100, 0.05)
+		grid.Origin = costmap.Pose{X: random.NormFloat64(), Y: random.NormFloat64(), Yaw: float64(random.IntN(2)) * random.NormFloat64()}
+		for range random.IntN(14) {
+			corner := searchtest.Cell(random, grid.Geometry)
+			fill(grid, image.Rectangle{corner, corner.Add(image.Pt(1+random.IntN(1+random.IntN(40)), 1+random.IntN(1+random.IntN(40))))}, 100)
+		}
+		front, side := 0.1+0.5*random.Float64(), 0.08+0.15*random.Float64()
+		fork := [][2]float64{{front, side}, {-0.15, side}, {-0.15, -side}, {front, -side}, {front, -side / 2}, {0.05, 0}, {front, side / 2}}
+		model, outline := MotionModels()[random.IntN(3)], [][][2]float64{box(0.3*random.Float64(), front, side), fork, nil}[random.IntN(3)]
+		v := newVehicle(t, grid, model, 0.15+random.Float64(), outline, func(o *Options) {
+			o.Smooth, o.PoseSpacing, o.UseFinalApproachOrientation = random.IntN(6) != 0, []float64{0, 0, 0.02, 0.3}[random.IntN(4)], random.IntN(6) == 0
+		})
+		for range 4 {
+			request := Request{Start: randomPose(random, grid.Geometry), Goal: randomPose(random, grid.Geometry), MaxWork: 4_000_000}
+			request.Tolerance = 0.4 * float64(random.IntN(2))
+			path, err := v.Plan(t.Context(), request)
+			if err != nil && (strings.Contains(err.Error(), "the path ") || strings.Contains(err.Error(), "when it is at")) {
+				t.Fatalf("%s %+v: the search's path failed the check: %v", model, request, err)
+			}
+			if err == nil && !strings.Contains(path.Message, "escape") {
+				v.mustDrive(t, request)
+				solved[model]++
+			}
+		}
+	})
+	for _, model := range MotionModels() {
+		if solved[model] < 25 {
+			t.Errorf("too few cases were solved: %v", solved)
+		}
+	}
+}

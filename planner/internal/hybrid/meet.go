@@ -1,0 +1,111 @@
+package hybrid
+
+import (
+	"math"
+	"slices"
+
+	"gridstar/costmap"
+	"gridstar/planner/internal/curves"
+)
+
+// meet tries to join a node to the other tree: to its first root if that is near, and to nodes that lie just ahead.
+func (s *Search) meet(t, other *tree, i int32) bool {
+	n := &t.nodes[i]
+	district := func(p costmap.Point) costmap.Cell { return p.Scale(1 / s.district).Floor() }
+	latest := func(t *tree, c costmap.Cell) int32 { return t.expanded[c] - 1 }
+	here := district(n.pose.Point())
+	n.earlier, t.expanded[here] = latest(t, here), i+1
+
+	if n.pose.Point().Distance(other.nodes[0].pose.Point()) < s.nearEnd && s.join(t, i, 0) {
+		return true
+	}
+	sin, cos := math.Sincos(n.pose.Yaw)
+	reach := s.district
+	if t.backward != (n.piece.Length < 0) {
+		reach = -reach
+	}
+	ahead := n.pose.Point().Add(costmap.Point{X: cos, Y: sin}.Scale(reach))
+	// The best is the one that looks cheapest, going by its distance and how far it is from lining up.
+	const mostCandidates, mostAskew = 24, 1.5
+	best, least := int32(none), math.Inf(1)
+	for j, seen := latest(other, district(ahead)), 0; j != none && seen < mostCandidates; j, seen = other.nodes[j].earlier, seen+1 {
+		to := other.nodes[j].pose.Point().Sub(n.pose.Point()).Scale(1 / reach)
+		along, aside := to.X*cos+to.Y*sin, to.Y*cos-to.X*sin
+		turn := curves.Wrap(other.nodes[j].pose.Yaw - n.pose.Yaw)
+		askew := math.Abs(turn) + math.Abs(2*aside/along-turn)
+		if cost := other.nodes[j].cost + s.district*(along+askew); along > 0.3 && askew < mostAskew && cost < least {
+			best, least = j, cost
+		}
+	}
+	return best != none && s.join(t, i, best)
+}
+
+// join takes the path through a node of one tree and a node of the other as the best, if a safe curve
+// joins them and it is the cheapest so far.
+func (s *Search) join(t *tree, own, others int32) bool {
+	if t.backward {
+		own, others = others, own
+	}
+	a, b := &s.trees[0].nodes[own], &s.trees[1].nodes[others]
+	left := s.bestCost - a.cost - b.cost
+	if left <= a.pose.Point().Distance(b.pose.Point()) {
+		return false
+	}
+	curve, cost, ok := s.connect(a.pose, b.pose, a.piece, b.piece, func(effort float64) float64 { return left - effort })
+	if ok {
+		path := &s.best
+		path.Pieces, path.Start = s.trees[0].appendBranch(nil, own)
+		slices.Reverse(path.Pieces)
+		path.Pieces, path.End = s.trees[1].appendBranch(append(path.Pieces, curve.Pieces()...), others)
+		s.bestCost = a.cost + cost + b.cost
+	}
+	return ok
+}
+
+// Connect returns the curve of least effort between two poses, if it is safe.
+func (s *Search) Connect(from, to costmap.Pose) (Path, bool) {
+	curve, _, ok := s.connect(from, to, curves.Piece{}, curves.Piece{}, func(float64) float64 { return math.Inf(1) })
+	return Path{from, to, curve.Pieces()}, ok
+}
+
+// shortestLeg is the least distance between two cusps that is worth asking a follower to drive.
+const shortestLeg = 0.5
+
+// connect returns the curve of least effort between two poses and its cost, if it is safe and
+// its penalty is within the allowance for its effort.
+func (s *Search) connect(from, to costmap.Pose, before, after curves.Piece, allowance func(effort float64) float64) (best curves.Curve, cost float64, ok bool) {
+	s.curves = s.vehicle.appendCurves(s.curves[:0], from, to)
+	least := math.Inf(1)
+	for i := range s.curves {
+		if effort := s.vehicle.effortBetween(before, s.curves[i].Pieces(), after); effort < least && !twitches(s.curves[i].Pieces()) {
+			best, least = s.curves[i], effort
+		}
+	}
+	left := allowance(least)
+	if left < 0 || math.IsInf(least, 1) {
+		return best, 0, false
+	}
+	for _, piece := range best.Pieces() {
+		penalty, ok := s.drive(from, piece, left)
+		if !ok {
+			return best, 0, false
+		}
+		from, left, least = piece.From(from), left-penalty, least+penalty
+	}
+	return best, least, true
+}
+
+// twitches reports whether a curve changes direction for less than the shortest leg.
+func twitches(pieces []curves.Piece) bool {
+	leg, cusps := 0.0, false
+	for _, p := range pieces {
+		if leg*p.Length < 0 {
+			if math.Abs(leg) < shortestLeg {
+				return true
+			}
+			leg, cusps = 0, true
+		}
+		leg += p.Length
+	}
+	return cusps && math.Abs(leg) < shortestLeg
+}

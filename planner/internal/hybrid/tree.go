@@ -1,0 +1,125 @@
+package hybrid
+
+import (
+	"math"
+
+	"gridstar/costmap"
+	"gridstar/planner/internal/curves"
+	"gridstar/planner/internal/search"
+	"gridstar/planner/internal/tiles"
+)
+
+// greed weighs the estimate. Above 1 it gives up optimality, and spares the search the countless
+// near-equal ways that differ only in their steering.
+const greed = 1.25
+
+// tree is Hybrid A* from one end. That from the goal grows backward in time.
+type tree struct {
+	backward bool
+	guide    *tiles.Guide // toward the other end
+	nodes    []node
+	open     search.Heap
+	bins     map[uint64]int32       // the cheapest node in each bin
+	expanded map[costmap.Cell]int32 // the latest node expanded in each district
+}
+
+type node struct {
+	pose     costmap.Pose
+	piece    curves.Piece // as it is driven: from the parent or, in a backward tree, to it
+	cost     float64
+	estimate float32
+	parent   int32 // none at a root
+	earlier  int32 // the node expanded before it in its district
+	closed   bool  // expanded, or beaten by a cheaper node in its bin
+}
+
+const none = -1
+
+func (n *node) rank() float64 { return n.cost + greed*float64(n.estimate) }
+
+func (t *tree) clear() {
+	t.nodes = t.nodes[:0]
+	t.open.Clear()
+	// Clearing a map takes as long as it was ever large.
+	if len(t.bins) > 1<<13 || t.bins == nil {
+		t.bins, t.expanded = map[uint64]int32{}, map[costmap.Cell]int32{}
+	}
+	clear(t.bins)
+	clear(t.expanded)
+}
+
+// bin numbers the poses that count as the same at a level of detail.
+func (l *lattice) bin(pose costmap.Pose, level int, reversing bool) uint64 {
+	heading := int(math.Floor(pose.Yaw*l.perRadian+0.5)) % l.headings
+	key := uint64(pose.X*l.perCell)<<36 | uint64(pose.Y*l.perCell)<<12 | uint64(heading+l.headings)%uint64(l.headings)<<3 | uint64(level)<<1
+	if reversing {
+		key++
+	}
+	return key
+}
+
+// add opens a node, whose estimate is a guess that the guide may better.
+func (t *tree) add(n node) int32 {
+	if cost, known := t.guide.Cost(n.pose.Point()); known {
+		n.estimate = float32(cost)
+	}
+	t.nodes = append(t.nodes, n)
+	t.open.Push(math.Float64bits(n.rank()), uint64(len(t.nodes)-1))
+	return int32(len(t.nodes) - 1)
+}
+
+// next closes and returns the most promising node, or none.
+func (t *tree) next() int32 {
+	for t.open.Len() > 0 {
+		if _, i := t.open.Pop(); !t.nodes[i].closed {
+			t.nodes[i].closed = true
+			return int32(i)
+		}
+	}
+	return none
+}
+
+// expand opens the poses that one motion leads to from a node.
+func (s *Search) expand(t *tree, parent int32, level int) {
+	from, l := t.nodes[parent], &s.lattices[level]
+	sin, cos := math.Sincos(from.pose.Yaw)
+	for _, m := range l.motions {
+		if m.Length == 0 { // a turn on the spot ends on a bin's heading, so that it lines up with the map's walls
+			m.Turn = math.Round((from.pose.Yaw+m.Turn)*l.perRadian)/l.perRadian - from.pose.Yaw
+		}
+		n := node{parent: parent, piece: m.Piece, estimate: from.estimate + float32(math.Abs(m.Length))}
+		if t.backward { // the mirror image of a motion ends here
+			m.chord, n.piece.Turn = costmap.Point{X: -m.chord.X, Y: -m.chord.Y}, -m.Turn
+		}
+		n.pose = costmap.Pose{X: from.pose.X + m.chord.X*cos - m.chord.Y*sin, Y: from.pose.Y + m.chord.X*sin + m.chord.Y*cos, Yaw: from.pose.Yaw + m.Turn}
+		start := from.pose
+		if t.backward {
+			start = n.pose
+		}
+		if !n.pose.Point().Floor().In(s.Model.Bounds()) {
+			continue
+		}
+		n.cost = from.cost + s.vehicle.effort(n.piece) + s.vehicle.change(from.piece, n.piece)
+		bin, limit := l.bin(n.pose, level, m.Length < 0), math.Inf(1)
+		rival, taken := t.bins[bin]
+		if taken {
+			if limit = t.nodes[rival].cost - n.cost; t.nodes[rival].closed || limit <= 0 {
+				continue
+			}
+		}
+		if penalty, ok := s.drive(start, n.piece, limit); ok {
+			if n.cost += penalty; taken {
+				t.nodes[rival].closed = true
+			}
+			t.bins[bin] = t.add(n)
+		}
+	}
+}
+
+// appendBranch appends the pieces from a node to its root, and returns the root too.
+func (t *tree) appendBranch(pieces []curves.Piece, i int32) ([]curves.Piece, costmap.Pose) {
+	for ; t.nodes[i].parent != none; i = t.nodes[i].parent {
+		pieces = append(pieces, t.nodes[i].piece)
+	}
+	return pieces, t.nodes[i].pose
+}

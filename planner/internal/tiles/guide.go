@@ -1,0 +1,73 @@
+package tiles
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"gridstar/costmap"
+	"gridstar/planner/internal/search"
+)
+
+// Guide gives the cost from any cell to a goal, as a heuristic for another search. Costs are exact along
+// an optimal route. Elsewhere they spread out from it as they are asked for, and may be too high.
+type Guide struct {
+	field  *Field
+	solved []int32 // by slot, one more than its place in blocks; 0 if it has none
+	slots  []int32
+	blocks []block
+}
+
+// NewGuide returns a guide with eight neighbours, whatever the model's rules.
+func NewGuide(model *search.Model) *Guide {
+	own := *model
+	own.Diagonal, own.Multiplier = true, min(own.Multiplier, MaxMultiplier)
+	f := New(&own, search.Octile)
+	return &Guide{field: f, solved: make([]int32, f.layout.slots())}
+}
+
+// Aim works out the costs to a goal as far as a start, and returns the start's, in cells. q counts the work.
+func (g *Guide) Aim(ctx context.Context, q *search.Query, start, goal costmap.Cell, landmarks *Landmarks) (float64, error) {
+	f := g.field
+	g.forget()
+	f.Landmarks = landmarks
+	f.begin(goal, start)
+	best, err := f.spread(ctx, q, f.target, unreached, 0, math.MaxInt)
+	if err == nil && best == unreached && !errors.Is(f.whyUnreached(), ErrTooLong) {
+		err = search.ErrUnreachable
+	}
+	return float64(best) / straightUnit, err
+}
+
+// Complete makes every cost exact.
+func (g *Guide) Complete(ctx context.Context, q *search.Query) error {
+	g.forget()
+	_, err := g.field.spread(ctx, q, spot{tile: nowhere}, unreached, 0, math.MaxInt)
+	return err
+}
+
+func (g *Guide) forget() {
+	for _, slot := range g.slots {
+		g.solved[slot] = 0
+	}
+	g.slots, g.blocks = g.slots[:0], g.blocks[:0]
+}
+
+// Cost returns the cost in cells from a point on the map, unless none has spread to it.
+func (g *Guide) Cost(from costmap.Point) (cost float64, known bool) {
+	f := g.field
+	at := f.layout.spot(costmap.Cell{X: int(from.X), Y: int(from.Y)})
+	slot := f.layout.slot(at.tile)
+	isNew := g.solved[slot] == 0
+	if isNew {
+		g.slots, g.blocks = append(g.slots, int32(slot)), append(g.blocks, block{})
+		g.solved[slot] = int32(len(g.blocks))
+	}
+	costs := &g.blocks[g.solved[slot]-1]
+	if isNew || f.states[slot].key != noKey {
+		f.visit(at.tile)
+		f.states[slot].key, *costs = noKey, f.solver.costs[byRow]
+	}
+	fixed := costs[at.within.Y][lane(at.within.X)]
+	return float64(fixed) / straightUnit, fixed != unreached
+}
