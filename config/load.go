@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -19,6 +20,11 @@ type Layers struct {
 // Config is checked settings that remember where each value came from.
 type Config struct {
 	Settings
+	// Ignored lists the keys that were given and have no effect here, such as a local planner's.
+	Ignored []Value
+	// Warnings names the risky values, one line each.
+	Warnings []string
+
 	sources map[string]string
 }
 
@@ -41,8 +47,11 @@ func (c Config) Values() []Value {
 // Load merges the layers and checks the result. An error is one line that names the source, the key,
 // the cause and the fix.
 func Load(layers Layers) (Config, error) {
-	c, err := layers.merge()
+	c, t, err := layers.merge()
 	if err != nil {
+		return Config{}, err
+	}
+	if err := t.review(&c); err != nil {
 		return Config{}, err
 	}
 	if err := cmp.Or(c.Costmap.Validate(), c.Planner.ValidateWith(c.Costmap)); err != nil {
@@ -54,25 +63,26 @@ func Load(layers Layers) (Config, error) {
 // Preload reports the faults that show before every layer is known: all but those of combinations.
 // It moves the files' values into Base, so that a later Load does not read them again.
 func (l *Layers) Preload() error {
-	_, err := l.merge()
+	_, _, err := l.merge()
 	return err
 }
 
-func (l *Layers) merge() (Config, error) {
+func (l *Layers) merge() (Config, *tree, error) {
 	for ; len(l.Files) > 0; l.Files = l.Files[1:] {
 		file, err := readFile(l.Files[0])
 		if err != nil {
-			return Config{}, err
+			return Config{}, nil, err
 		}
 		l.Base = slices.Concat(l.Base, file)
 	}
 	sets, err := commandLine(l.Sets)
 	if err != nil {
-		return Config{}, err
+		return Config{}, nil, err
 	}
 	c := Config{Settings: Defaults(), sources: map[string]string{}}
-	err = c.apply(slices.Concat(l.Base, l.Params, sets))
-	return c, err
+	t := newTree(slices.Concat(l.Base, l.Params, sets))
+	err = c.apply(t.settings())
+	return c, t, cmp.Or(t.misspelling(), err)
 }
 
 // apply stores the last value of each key. As with rosparam, one that is replaced is never read.
@@ -93,8 +103,8 @@ func (c *Config) apply(layer Layer) error {
 		if v := settings[at].value; !v.set(a.raw) {
 			return fmt.Errorf("%s: %s %w", a.source, a.key, refusal(v, a.raw))
 		}
-		if path, ok := settings[at].value.(filePath); ok {
-			path.startFrom(a.folder)
+		if path, ok := settings[at].value.(filePath); ok && a.file != "" {
+			path.startFrom(filepath.Dir(a.file))
 		}
 		c.sources[a.key] = a.source
 	}
@@ -114,10 +124,10 @@ func (c *Config) withSources(err error) error {
 
 func unknownKey(a assignment, settings []setting) error {
 	problem := fmt.Sprintf("%.80q is not a setting; ", a.key)
-	if _, nested := a.raw.(map[string]any); nested {
-		return errors.New(problem + "move the settings below it to the top level, or " + a.remove)
+	if a.name() != a.key && slices.Contains(keysOf(settings), a.name()) {
+		return errors.New(problem + "move it out of its section to the top level, or " + a.remove)
 	}
-	if key := closestKey(a.key, settings); key != "" {
+	if key := suggestion(a.name(), keysOf(settings)); key != "" {
 		return errors.New(problem + "did you mean " + key + "? Correct it or " + a.remove)
 	}
 	return errors.New(problem + "see docs/settings.md for the keys, and " + a.remove)

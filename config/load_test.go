@@ -42,8 +42,9 @@ func TestEachKeyReachesItsField(t *testing.T) {
 		Planner: planner.Options{
 			Algorithm: "classic", Connectivity: 4, Heuristic: "manhattan", CostTravelMultiplier: 4, AllowUnknown: true,
 			UnknownCost: 17, Landmarks: 5, PoseSpacing: 0.15, UseFinalApproachOrientation: true, KeepoutEscapeDistance: 0.7,
+			MotionModel: "grid", MinimumTurningRadius: 0.9, ReversePenalty: 3.5, DirectionChangePenalty: 1.25, OneDirectionAtATime: true,
 		},
-		KeepoutMask: "/site/mask.yaml", Zones: "/site/no go.geojson", KeepoutTopic: "map_keepout",
+		KeepoutMask: "/site/mask.yaml", Zones: "/site/no go.geojson", KeepoutTopic: "map_keepout", MapTopic: "/site",
 		DefaultTolerance: 0.4, MaxPlanningTime: 6, PlannerFrequency: 7, ReplanMargin: 0.2, XYGoalTolerance: 0.25,
 		YawGoalTolerance: 0.35, RobotBaseFrame: "robot1/base", PoseTopic: "~odom", TransformTolerance: 0.45, PoseTimeout: 8,
 	}
@@ -55,7 +56,8 @@ func TestEachKeyReachesItsField(t *testing.T) {
 		"replan_margin=0.2", "xy_goal_tolerance=0.25", "yaw_goal_tolerance=0.35", "robot_base_frame=robot1/base",
 		"pose_topic=~odom", "transform_tolerance=0.45", "pose_timeout=8", "pose_spacing=0.15", "escape=false",
 		"use_final_approach_orientation=true", "keepout_escape_distance=0.7", "keepout_mask=/site/mask.yaml",
-		"zones=/site/no go.geojson", "keepout_topic=map_keepout",
+		"zones=/site/no go.geojson", "keepout_topic=map_keepout", "map_topic=/site",
+		"minimum_turning_radius=0.9", "reverse_penalty=3.5", "direction_change_penalty=1.25", "one_direction_at_a_time=true",
 	}
 	got := load(t, Layers{Sets: sets})
 	if diff := cmp.Diff(want, got.Settings); diff != "" {

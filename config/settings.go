@@ -1,5 +1,5 @@
 // Package config turns YAML files, ROS parameters and command-line assignments into typed settings.
-// One schema defines every setting, whichever way it is given.
+// One schema defines every setting, whichever way it is given. It reads move_base's own files too.
 package config
 
 import (
@@ -20,6 +20,7 @@ type Settings struct {
 	Costmap costmap.Options
 	Planner planner.Options
 
+	MapTopic     string
 	KeepoutMask  string // a map file, which LoadSite reads; empty for none
 	Zones        string // a GeoJSON file, likewise
 	KeepoutTopic string // empty for none
@@ -42,6 +43,7 @@ func Defaults() Settings {
 	return Settings{
 		Costmap:            costmap.DefaultOptions(),
 		Planner:            planner.DefaultOptions(),
+		MapTopic:           "map",
 		ReplanMargin:       0.05,
 		PlannerFrequency:   1,
 		MaxPlanningTime:    5,

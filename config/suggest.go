@@ -2,22 +2,39 @@ package config
 
 import "strings"
 
-// closestKey returns the key that typed most likely stands for, or "" if none is near.
-func closestKey(typed string, settings []setting) string {
+func keysOf(settings []setting) []string {
+	keys := make([]string, len(settings))
+	for i, s := range settings {
+		keys[i] = s.key
+	}
+	return keys
+}
+
+// closest returns the first of the keys that typed is the least misspelling of, or "" if none is near.
+func closest(typed string, keys []string) string {
 	typed = strings.ToLower(typed)
 	var best string
 	least := len(typed)/3 + 1
-	for _, s := range settings {
-		if d := editDistance(typed, s.key); d < least {
-			best, least = s.key, d
+	for _, key := range keys {
+		if len(typed)-len(key) >= least {
+			continue
+		}
+		if d := editDistance(typed, key); d < least {
+			best, least = key, d
 		}
 	}
-	if best != "" || len(typed) < 4 {
+	return best
+}
+
+// suggestion returns the key that typed most likely stands for, or "" if there is none.
+func suggestion(typed string, keys []string) string {
+	if best := closest(typed, keys); best != "" || len(typed) < 4 {
 		return best
 	}
-	for _, s := range settings {
-		if strings.Contains(s.key, typed) || strings.Contains(typed, s.key) {
-			return s.key
+	typed = strings.ToLower(typed)
+	for _, key := range keys {
+		if strings.Contains(key, typed) || strings.Contains(typed, key) {
+			return key
 		}
 	}
 	return ""

@@ -28,10 +28,13 @@ type value interface {
 // word returns a scalar as it compares with keywords: as trimmed, lower-case text.
 func word(raw any) string { return strings.ToLower(strings.TrimSpace(fmt.Sprint(raw))) }
 
-// toFloat takes any finite number, and text that spells one: rosparam reads 1e-3 as a string.
+// toFloat takes any finite number, an angle, and text that spells a number: rosparam reads 1e-3 as a string.
 func toFloat(raw any) (float64, bool) {
 	v, err := strconv.ParseFloat(word(raw), 64)
-	return v, err == nil && !math.IsNaN(v) && !math.IsInf(v, 0)
+	if err != nil {
+		v = angle(word(raw))
+	}
+	return v, !math.IsNaN(v) && !math.IsInf(v, 0)
 }
 
 func decimal(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
@@ -131,19 +134,25 @@ type name struct {
 	field   *string
 	pattern *regexp.Regexp
 	phrase  string
+	trim    string // leading characters that mean nothing
 }
 
 var (
-	framePattern = regexp.MustCompile(`^[\pL\pN_/.:-]+$`)
-	topicPattern = regexp.MustCompile(`^([A-Za-z/~][\w/]*)?$`)
+	framePattern         = regexp.MustCompile(`^[\pL\pN_/.:-]+$`)
+	requiredTopicPattern = regexp.MustCompile(`^[A-Za-z/~][\w/]*$`)
+	topicPattern         = regexp.MustCompile(`^([A-Za-z/~][\w/]*)?$`)
 )
 
-func frameName(field *string) name { return name{field, framePattern, "a frame name"} }
-func topicName(field *string) name { return name{field, topicPattern, `a topic name, or "" for none`} }
+func frameName(field *string) name { return name{field, framePattern, "a frame name", "/"} }
+func topicName(field *string) name {
+	return name{field, topicPattern, `a topic name, or "" for none`, ""}
+}
+
+func requiredTopic(field *string) name { return name{field, requiredTopicPattern, "a topic name", ""} }
 
 func (n name) set(raw any) bool {
 	text, isText := raw.(string)
-	text = strings.TrimSpace(text)
+	text = strings.TrimLeft(strings.TrimSpace(text), n.trim)
 	if (!isText && raw != nil) || !n.pattern.MatchString(text) {
 		return false
 	}
@@ -168,7 +177,7 @@ func (f filePath) set(raw any) bool {
 
 // startFrom makes a relative path start from a folder.
 func (f filePath) startFrom(folder string) {
-	if *f.field != "" && folder != "" && !filepath.IsAbs(*f.field) {
+	if *f.field != "" && !filepath.IsAbs(*f.field) {
 		*f.field = filepath.Join(folder, *f.field)
 	}
 }
