@@ -57,6 +57,7 @@ type Bridge struct {
 	mapStamp       msg.Time
 	mask           topicMask
 	costmapChanged bool
+	takenVersion   uint64 // of the costmap, at the last TakeCostmapChange; 0 if all is new
 	health         Health
 
 	goal      *goal       // the latest, even if it has ended; nil before the first
@@ -68,7 +69,18 @@ type Bridge struct {
 
 // New returns a bridge that is waiting for a map.
 func New(s config.Settings, o Options) (*Bridge, error) {
-	n, err := navigator.New(navigator.Options{
+	n, err := navigator.New(navigatorOptions(s, o))
+	if err != nil {
+		return nil, err
+	}
+	if s.KeepoutTopic != "" {
+		n.AwaitMask("no keep-out mask has arrived yet on " + s.KeepoutTopic)
+	}
+	return &Bridge{settings: s, options: o, navigator: n}, nil
+}
+
+func navigatorOptions(s config.Settings, o Options) navigator.Options {
+	return navigator.Options{
 		Costmap:          s.Costmap,
 		Planner:          s.Planner,
 		PlannerFrequency: s.PlannerFrequency,
@@ -77,14 +89,22 @@ func New(s config.Settings, o Options) (*Bridge, error) {
 		XYGoalTolerance:  s.XYGoalTolerance,
 		YawGoalTolerance: s.YawGoalTolerance,
 		MaxWork:          o.MaxWork,
-	})
-	if err != nil {
-		return nil, err
 	}
-	if s.KeepoutTopic != "" {
-		n.AwaitMask("no keep-out mask has arrived yet on " + s.KeepoutTopic)
+}
+
+// Reconfigure takes settings that differ only in their tunables, and the next step plans again. On error nothing changes.
+func (b *Bridge) Reconfigure(now time.Time, s config.Settings) error {
+	b.setTime(now)
+	before := b.navigator.Costmap()
+	if err := b.navigator.Reconfigure(navigatorOptions(s, b.options)); err != nil {
+		return err
 	}
-	return &Bridge{settings: s, options: o, navigator: n}, nil
+	b.settings = s
+	if b.navigator.Costmap() != before {
+		b.costmapChanged, b.takenVersion = true, 0
+		b.logCostmapWarnings()
+	}
+	return nil
 }
 
 // Receive takes in one message and does not keep its bytes. It never searches.

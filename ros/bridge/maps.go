@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
-	"time"
 
 	"gridstar/costmap"
 	"gridstar/ros/msg"
@@ -60,7 +59,7 @@ func (b *Bridge) changeCostmap(change func() error) error {
 
 func (b *Bridge) setMapFrame(frame string) {
 	b.navigator.Interrupt(fmt.Sprintf("the map's frame changed from %q to %q", b.mapFrame, frame))
-	b.mapFrame, b.costmapChanged = frame, true
+	b.mapFrame, b.costmapChanged, b.takenVersion = frame, true, 0
 	b.renewPatience()
 	b.applyMask()
 	if b.goal.is(goalActive) {
@@ -88,24 +87,3 @@ func (b *Bridge) logCostmapWarnings() {
 
 // planningFrame returns the frame for an outgoing path, which needs one even before the first map.
 func (b *Bridge) planningFrame() string { return cmp.Or(b.mapFrame, defaultMapFrame) }
-
-// Costmap builds the costmap's message, with the values that costmap_2d publishes. It is nil before the first map.
-func (b *Bridge) Costmap(now time.Time) *msg.OccupancyGrid {
-	costs := b.navigator.Costmap()
-	if costs == nil {
-		return nil
-	}
-	var published [256]int8
-	for cost := range published {
-		published[cost] = costmap.PublishedValue(uint8(cost))
-	}
-	grid := costmap.Grid{Geometry: costs.Geometry()}
-	grid.Data = make([]int8, grid.Width*grid.Height)
-	for y := range grid.Height {
-		values := grid.Data[y*grid.Width:][:grid.Width]
-		for x, cost := range costs.Row(y)[:len(values)] {
-			values[x] = published[cost]
-		}
-	}
-	return GridMessage(&grid, b.mapFrame, now)
-}

@@ -16,8 +16,8 @@ var errNoPoseYet = errors.New("no pose has arrived yet")
 // poseReading is a message from pose_topic. The zero value means that none has come.
 type poseReading struct {
 	stampedPose
-	timeout time.Duration // 0 is no limit
-	err     error         // why the message is of no use
+	streaming bool  // its source publishes even while the robot rests
+	err       error // why the message is of no use
 }
 
 func (b *Bridge) receivePose(f Frame) {
@@ -25,7 +25,7 @@ func (b *Bridge) receivePose(f Frame) {
 	if b.predatesJump(m.Header.Stamp) {
 		return
 	}
-	b.pose = poseReading{timeout: b.poseTimeout(f.Type == odometryType.Name)}
+	b.pose = poseReading{streaming: f.Type == odometryType.Name}
 	if err == nil {
 		b.pose.stampedPose, err = b.readPose(m)
 	}
@@ -84,10 +84,10 @@ func (b *Bridge) locateRobot() (pose costmap.Pose, expiry time.Time, err error) 
 		return pose, expiry, fmt.Errorf("%w on %s", errNoPoseYet, topic)
 	}
 	transform, expiry, err := b.currentTransform(reading.frame)
-	if reading.timeout > 0 {
-		own := reading.stamp.Add(reading.timeout)
+	if timeout := b.poseTimeout(reading.streaming); timeout > 0 {
+		own := reading.stamp.Add(timeout)
 		if !b.now.Before(own) {
-			err = fmt.Errorf("the pose on %s is older than pose_timeout (%v)", topic, reading.timeout)
+			err = fmt.Errorf("the pose on %s is older than pose_timeout (%v)", topic, timeout)
 		}
 		if expiry.IsZero() || own.Before(expiry) {
 			expiry = own

@@ -16,6 +16,9 @@ const (
 	MakePlanService = "~make_plan"
 )
 
+// CostmapUpdates names the output of the costmap's patches.
+var CostmapUpdates = Topic{Name: CostmapTopic, Suffix: "_updates"}
+
 // Input is the role of a topic.
 type Input int
 
@@ -48,7 +51,7 @@ func (f Frame) Repeats(earlier Frame) bool {
 		bytes.Equal(f.Data[numberAndStamp:], earlier.Data[numberAndStamp:])
 }
 
-// Topic is a topic that feeds a bridge.
+// Topic is a topic that feeds a bridge, or just the name of an output.
 type Topic struct {
 	Input  Input
 	Name   string     // before it is resolved; see [Topic.Resolve]
@@ -59,7 +62,7 @@ type Topic struct {
 // Resolve returns the topic's global name. The function is a node's Resolve or, with no network, a resolver's.
 func (t Topic) Resolve(resolve func(string) string) string { return resolve(t.Subscription(resolve)) }
 
-// Subscription returns the name to give a subscriber, which resolves and remaps it as it does any other.
+// Subscription returns the name to give a subscriber or a publisher, which resolves and remaps it as it does any other.
 func (t Topic) Subscription(resolve func(string) string) string {
 	if t.Suffix == "" {
 		return t.Name
@@ -74,8 +77,8 @@ func Topics(s config.Settings) []Topic {
 	topics := []Topic{
 		{Input: InputStaticTF, Name: "/tf_static", Types: transforms},
 		{Input: InputTF, Name: "/tf", Types: transforms},
-		{Input: InputMap, Name: "map", Types: grids},
-		{Input: InputMapUpdate, Name: "map", Suffix: "_updates", Types: []msg.Type{new(msg.OccupancyGridUpdate).Type()}},
+		{Input: InputMap, Name: s.MapTopic, Types: grids},
+		{Input: InputMapUpdate, Name: s.MapTopic, Suffix: "_updates", Types: []msg.Type{new(msg.OccupancyGridUpdate).Type()}},
 		{Input: InputGoal, Name: "move_base_simple/goal", Types: []msg.Type{poseStampedType}},
 		{Input: InputCancel, Name: "~cancel", Types: []msg.Type{new(msg.Empty).Type()}},
 	}

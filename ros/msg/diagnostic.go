@@ -34,12 +34,45 @@ func (m *DiagnosticStatus) Encode(buf []byte) []byte {
 	return buf
 }
 
+func (r *reader) diagnosticStatus() DiagnosticStatus {
+	m := DiagnosticStatus{r.int8(), r.string(), r.string(), r.string(), makeArray[KeyValue](r, 8)}
+	for i := range m.Values {
+		m.Values[i] = KeyValue{r.string(), r.string()}
+	}
+	return m
+}
+
 // Decode implements [Message].
 func (m *DiagnosticStatus) Decode(data []byte) error {
 	r := reader{data: data}
-	*m = DiagnosticStatus{r.int8(), r.string(), r.string(), r.string(), makeArray[KeyValue](&r, 8)}
-	for i := range m.Values {
-		m.Values[i] = KeyValue{r.string(), r.string()}
+	*m = r.diagnosticStatus()
+	return r.finish(m)
+}
+
+// DiagnosticArray is diagnostic_msgs/DiagnosticArray.
+type DiagnosticArray struct {
+	Header Header
+	Status []DiagnosticStatus
+}
+
+// Type implements [Message].
+func (*DiagnosticArray) Type() Type { return types["diagnostic_msgs/DiagnosticArray"] }
+
+// Encode implements [Message].
+func (m *DiagnosticArray) Encode(buf []byte) []byte {
+	buf = appendCount(m.Header.encode(buf), len(m.Status))
+	for i := range m.Status {
+		buf = m.Status[i].Encode(buf)
+	}
+	return buf
+}
+
+// Decode implements [Message].
+func (m *DiagnosticArray) Decode(data []byte) error {
+	r := reader{data: data}
+	*m = DiagnosticArray{r.header(), makeArray[DiagnosticStatus](&r, 17)}
+	for i := range m.Status {
+		m.Status[i] = r.diagnosticStatus()
 	}
 	return r.finish(m)
 }

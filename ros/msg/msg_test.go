@@ -19,6 +19,7 @@ import (
 
 func blanks() []msg.Message {
 	return []msg.Message{
+		new(msg.DiagnosticArray), new(msg.Config), new(msg.ConfigDescription), new(msg.ReconfigureRequest), new(msg.ReconfigureResponse),
 		new(msg.Empty), new(msg.Twist), new(msg.Clock), new(msg.Log), new(msg.DiagnosticStatus), new(msg.PoseStamped),
 		new(msg.PoseWithCovarianceStamped), new(msg.Odometry), new(msg.TFMessage), new(msg.MapMetaData),
 		new(msg.OccupancyGrid), new(msg.OccupancyGridUpdate), new(msg.Path), new(msg.GetPlanRequest),
@@ -66,7 +67,7 @@ func fill(v reflect.Value, count *int) {
 
 func TestAgainstPython(t *testing.T) {
 	const python = "/usr/bin/python3" // the one that sees the system's ROS packages
-	if exec.CommandContext(t.Context(), python, "-c", "import genpy, nav_msgs, map_msgs, tf2_msgs, diagnostic_msgs, rosgraph_msgs, visualization_msgs").Run() != nil {
+	if exec.CommandContext(t.Context(), python, "-c", "import genpy, dynamic_reconfigure, nav_msgs, map_msgs, tf2_msgs, diagnostic_msgs, rosgraph_msgs, visualization_msgs").Run() != nil {
 		prereq.Missing(t, "the Python packages of ROS 1's messages are not installed")
 	}
 	type question struct {
@@ -99,7 +100,7 @@ func TestAgainstPython(t *testing.T) {
 	if err := json.Unmarshal(output, &reference); err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(reference.Services, []msg.ServiceType{msg.GetPlan, msg.GetMap}); diff != "" {
+	if diff := cmp.Diff(reference.Services, []msg.ServiceType{msg.GetPlan, msg.GetMap, msg.Reconfigure}); diff != "" {
 		t.Error(diff)
 	}
 	for i, m := range samples() {

@@ -31,8 +31,9 @@ type ServiceType struct{ Name, MD5 string }
 
 // The service types.
 var (
-	GetPlan = newServiceType("nav_msgs/GetPlan")
-	GetMap  = newServiceType("nav_msgs/GetMap")
+	GetPlan     = newServiceType("nav_msgs/GetPlan")
+	GetMap      = newServiceType("nav_msgs/GetMap")
+	Reconfigure = newServiceType("dynamic_reconfigure/Reconfigure")
 )
 
 // definitions lists each type's constants, then its fields. Types that are not built in carry their package.
@@ -52,6 +53,24 @@ var definitions = map[string][]string{
 	"diagnostic_msgs/DiagnosticStatus": {
 		"byte OK=0", "byte WARN=1", "byte ERROR=2", "byte STALE=3",
 		"byte level", "string name", "string message", "string hardware_id", "diagnostic_msgs/KeyValue[] values",
+	},
+	"diagnostic_msgs/DiagnosticArray": {"std_msgs/Header header", "diagnostic_msgs/DiagnosticStatus[] status"},
+
+	"dynamic_reconfigure/BoolParameter":       {"string name", "bool value"},
+	"dynamic_reconfigure/IntParameter":        {"string name", "int32 value"},
+	"dynamic_reconfigure/StrParameter":        {"string name", "string value"},
+	"dynamic_reconfigure/DoubleParameter":     {"string name", "float64 value"},
+	"dynamic_reconfigure/GroupState":          {"string name", "bool state", "int32 id", "int32 parent"},
+	"dynamic_reconfigure/ParamDescription":    {"string name", "string type", "uint32 level", "string description", "string edit_method"},
+	"dynamic_reconfigure/Group":               {"string name", "string type", "dynamic_reconfigure/ParamDescription[] parameters", "int32 parent", "int32 id"},
+	"dynamic_reconfigure/ReconfigureRequest":  {"dynamic_reconfigure/Config config"},
+	"dynamic_reconfigure/ReconfigureResponse": {"dynamic_reconfigure/Config config"},
+	"dynamic_reconfigure/Config": {
+		"dynamic_reconfigure/BoolParameter[] bools", "dynamic_reconfigure/IntParameter[] ints", "dynamic_reconfigure/StrParameter[] strs",
+		"dynamic_reconfigure/DoubleParameter[] doubles", "dynamic_reconfigure/GroupState[] groups",
+	},
+	"dynamic_reconfigure/ConfigDescription": {
+		"dynamic_reconfigure/Group[] groups", "dynamic_reconfigure/Config max", "dynamic_reconfigure/Config min", "dynamic_reconfigure/Config dflt",
 	},
 
 	"geometry_msgs/Point":                     {"float64 x", "float64 y", "float64 z"},

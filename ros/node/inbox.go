@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"gridstar/ros/bridge"
 )
@@ -32,6 +33,7 @@ type inbox struct {
 	urgent  map[bridge.Input]bool         // those of them with news in the queue
 	preempt func()                        // cancels the latest search, if the news is reason enough
 	closed  bool
+	goalAt  time.Time // by the wall clock, when the latest goal was put
 }
 
 func newInbox() *inbox {
@@ -77,6 +79,9 @@ func (in *inbox) put(f bridge.Frame) {
 	}
 	in.frames = append(in.frames, f)
 	in.bytes[f.Input] += size(f)
+	if f.Input == bridge.InputGoal {
+		in.goalAt = time.Now()
+	}
 	if f.Input.Preempts() && !f.Repeats(in.latest[f.Input]) {
 		in.latest[f.Input], in.urgent[f.Input] = f, true
 		in.preempt()
@@ -140,6 +145,12 @@ func (in *inbox) hasUrgent() bool {
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
 	return len(in.urgent) > 0
+}
+
+func (in *inbox) goalTime() time.Time {
+	in.mutex.Lock()
+	defer in.mutex.Unlock()
+	return in.goalAt
 }
 
 // close releases waiting senders, and discards what is put from now on.

@@ -112,3 +112,14 @@ func TestRepeatedGoalsAndProtectedSearches(t *testing.T) {
 		stop()
 	}
 }
+
+func TestInboxKeepsAMapThatAPatchFollows(t *testing.T) {
+	in := newInbox()
+	in.put(frame(bridge.InputMap, "first"))
+	in.put(frame(bridge.InputMapUpdate, "patch"))
+	in.put(frame(bridge.InputMap, "second"))
+	in.put(frame(bridge.InputMap, "third"))
+	if got := texts(in.take(anyInput)); !slices.Equal(got, []string{"first", "patch", "third"}) {
+		t.Errorf("got %q", got)
+	}
+}

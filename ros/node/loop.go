@@ -3,6 +3,7 @@ package node
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"gridstar/config"
@@ -17,13 +18,18 @@ type loop struct {
 	inbox    *inbox
 	jobs     chan job
 	bridge   *bridge.Bridge
-	settings config.Settings
+	settings atomic.Pointer[config.Settings] // only the loop replaces them
 
-	plans        *ros.Publisher[msg.Path]
-	statuses     *ros.Publisher[msg.DiagnosticStatus]
-	markers      *ros.Publisher[msg.MarkerArray]
-	costmaps     *ros.Publisher[msg.OccupancyGrid]
-	costmapStale bool // subscribers have not seen the latest change
+	plans    *ros.Publisher[msg.Path]
+	statuses *ros.Publisher[msg.DiagnosticStatus]
+	markers  *ros.Publisher[msg.MarkerArray]
+	costmap  costmapFeed
+
+	diagnostics *ros.Publisher[msg.DiagnosticArray]
+	subscribers []*ros.Subscriber
+	mistyped    atomic.Int64 // messages of a wrong type
+	monitor     monitor
+	goalAt      time.Time // by the wall clock, when the goal came; zero once it is answered
 
 	// Once a search has been pre-empted, searches run to their end for as long as goals come faster
 	// than answers. Otherwise a stream of goals would get none.
@@ -80,6 +86,9 @@ func (l *loop) run(ctx context.Context) {
 func (l *loop) receive() {
 	for _, wanted := range [...]func(bridge.Input) bool{anyInput, isStream} {
 		for _, frame := range l.inbox.take(wanted) {
+			if frame.Input == bridge.InputGoal {
+				l.goalAt = l.inbox.goalTime()
+			}
 			l.bridge.Receive(l.node.Now(), frame)
 		}
 	}
@@ -87,13 +96,14 @@ func (l *loop) receive() {
 
 // step lets the bridge plan, if it wants to, and publishes the outcome.
 func (l *loop) step(ctx context.Context) (preempted bool) {
-	ctx, release := l.settings.WithPlanningTime(ctx)
+	ctx, release := l.settings.Load().WithPlanningTime(ctx)
 	defer release()
 	ctx, stop := l.inbox.preemptible(ctx, l.protected)
 	defer stop()
 	out := l.bridge.Step(ctx, l.node.Now())
 	l.protected = l.inbox.hasUrgent() && (l.protected || l.bridge.Unanswered())
 	l.publish(out)
+	l.observe(out)
 	return errors.Is(ctx.Err(), context.Canceled)
 }
 
@@ -111,17 +121,8 @@ func (l *loop) publish(out bridge.Output) {
 		l.node.Logger().Log(context.Background(), line.Level, line.Text)
 	}
 	if out.CostmapChanged {
-		l.costmapStale, l.prepareAt = true, time.Now().Add(settleTime)
+		l.prepareAt = time.Now().Add(settleTime)
 	}
-}
-
-func (l *loop) publishCostmap() {
-	if l.costmapStale && l.costmaps.Subscribers() > 0 {
-		if grid := l.bridge.Costmap(l.node.Now()); grid != nil {
-			l.costmaps.Publish(grid)
-		}
-	}
-	l.costmapStale = false
 }
 
 // wait sleeps until there is an input, a job or a step that is due, and returns the job if any.
@@ -133,12 +134,11 @@ func (l *loop) wait(ctx context.Context) job {
 			due = time.After(delay)
 		}
 	}
-	var idle <-chan time.Time
-	if !l.prepareAt.IsZero() {
-		idle = time.After(time.Until(l.prepareAt))
-	}
+	l.monitor.update(func(v *vitals) { v.idle = true })
+	defer l.monitor.update(func(v *vitals) { v.idle = false })
 	select {
-	case <-idle:
+	case <-alarm(l.prepareAt):
+	case <-alarm(l.costmap.repairAt):
 	case next := <-l.jobs:
 		return next
 	case <-l.inbox.ready:
@@ -146,4 +146,12 @@ func (l *loop) wait(ctx context.Context) job {
 	case <-ctx.Done():
 	}
 	return nil
+}
+
+// alarm goes off at a time of the wall clock, or never if that is zero.
+func alarm(at time.Time) <-chan time.Time {
+	if at.IsZero() {
+		return nil
+	}
+	return time.After(time.Until(at))
 }

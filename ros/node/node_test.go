@@ -32,7 +32,7 @@ const slowSide, far = 4000, 199.0
 func TestGoalIsPlannedOnTheLatestMapWhoeverServesIt(t *testing.T) {
 	r := newRig(t)
 	r.startPlanner()
-	costmaps := record[msg.OccupancyGrid](r, "gridstar/costmap")
+	costs := r.mirrorCostmap()
 	for restart := range 4 {
 		server := r.join("map_server")
 		maps := latched[msg.OccupancyGrid](t, server, "map")
@@ -40,7 +40,7 @@ func TestGoalIsPlannedOnTheLatestMapWhoeverServesIt(t *testing.T) {
 			door := 40 + 15*((restart*25+round)%3)
 			maps.Publish(message(floor(room)))
 			maps.Publish(message(divided(room, door)))
-			costmaps.await("the new wall", func(m *msg.OccupancyGrid) bool {
+			costs.await("the new wall", func(m *msg.OccupancyGrid) bool {
 				return m.Data[(door-1)*room+room/2] == costmap.OccupancyFull && m.Data[door*room+room/2] != costmap.OccupancyFull
 			})
 			y := 1 + float64(round)/10

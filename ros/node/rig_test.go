@@ -119,9 +119,14 @@ func (r *rig) awaitEmptyPath() {
 // awaitSearch returns while the planner is inside a search.
 func (r *rig) awaitSearch() {
 	r.t.Helper()
+	r.awaitCall("planner.(*Planner).Plan")
+}
+
+func (r *rig) awaitCall(function string) {
+	r.t.Helper()
 	stacks := make([]byte, 1<<20)
-	realros.Eventually(r.t, "a search", func() bool {
-		return strings.Contains(string(stacks[:runtime.Stack(stacks, true)]), "planner.(*Planner).Plan")
+	realros.Eventually(r.t, function, func() bool {
+		return strings.Contains(string(stacks[:runtime.Stack(stacks, true)]), function)
 	})
 }
 

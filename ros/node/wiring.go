@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"gridstar/config"
 	"gridstar/ros"
@@ -18,7 +19,8 @@ func plan(ctx context.Context, n *ros.Node, in *inbox, settings config.Settings)
 	if err != nil {
 		return err
 	}
-	l := &loop{node: n, inbox: in, bridge: b, settings: settings, jobs: make(chan job)}
+	l := &loop{node: n, inbox: in, bridge: b, jobs: make(chan job)}
+	l.settings.Store(&settings)
 	if err := l.advertise(); err != nil {
 		return err
 	}
@@ -27,21 +29,28 @@ func plan(ctx context.Context, n *ros.Node, in *inbox, settings config.Settings)
 			return err
 		}
 	}
+	tuner, err := newTuner(l)
+	if err != nil {
+		return err
+	}
+	var background sync.WaitGroup
+	defer background.Wait()
+	background.Go(func() { l.diagnose(ctx) })
+	background.Go(func() { tuner.keepSaving(ctx) })
 	l.run(ctx)
 	return nil
 }
 
 func (l *loop) advertise() error {
-	var errs [5]error
+	var errs [6]error
 	l.plans, errs[0] = ros.NewPublisher(ros.PublisherConf[msg.Path]{Node: l.node, Topic: bridge.PlanTopic, Latch: true})
 	l.statuses, errs[1] = ros.NewPublisher(ros.PublisherConf[msg.DiagnosticStatus]{Node: l.node, Topic: bridge.StatusTopic, Latch: true})
-	l.costmaps, errs[2] = ros.NewPublisher(ros.PublisherConf[msg.OccupancyGrid]{
-		Node: l.node, Topic: bridge.CostmapTopic, Latch: true, QueueSize: 1, OnConnect: l.currentCostmap,
-	})
+	errs[2] = l.advertiseCostmap()
 	_, errs[3] = ros.NewServiceProvider(ros.ServiceProviderConf[msg.GetPlanRequest, msg.GetPlanResponse]{
 		Node: l.node, Name: bridge.MakePlanService, Type: msg.GetPlan, Callback: l.makePlan,
 	})
 	l.markers, errs[4] = ros.NewPublisher(ros.PublisherConf[msg.MarkerArray]{Node: l.node, Topic: bridge.MarkersTopic, Latch: true})
+	l.diagnostics, errs[5] = ros.NewPublisher(ros.PublisherConf[msg.DiagnosticArray]{Node: l.node, Topic: "/diagnostics"})
 	return errors.Join(errs[:]...)
 }
 
@@ -51,7 +60,10 @@ func (l *loop) subscribe(topic bridge.Topic) error {
 	conf := ros.RawSubscriberConf{Node: l.node, Topic: topic.Subscription(l.node.Resolve), Callback: func(f ros.Frame) {
 		if i := slices.IndexFunc(topic.Types, func(t msg.Type) bool { return t.MD5 == f.Type.MD5 }); i >= 0 {
 			l.inbox.put(bridge.Frame{Input: topic.Input, Type: topic.Types[i].Name, Data: f.Data})
-		} else if refused != f.Publisher {
+			return
+		}
+		l.mistyped.Add(1)
+		if refused != f.Publisher {
 			refused = f.Publisher
 			l.node.Logger().Error("ignoring messages of the wrong type", "topic", topic.Resolve(l.node.Resolve),
 				"publisher", f.Publisher, "type", f.Type.Name, "expected", typeNames(topic.Types))
@@ -60,7 +72,8 @@ func (l *loop) subscribe(topic bridge.Topic) error {
 	if len(topic.Types) == 1 {
 		conf.Type = topic.Types[0]
 	}
-	_, err := ros.NewRawSubscriber(conf)
+	subscriber, err := ros.NewRawSubscriber(conf)
+	l.subscribers = append(l.subscribers, subscriber)
 	return err
 }
 
@@ -72,18 +85,10 @@ func typeNames(types []msg.Type) string {
 	return strings.Join(names, " or ")
 }
 
-// currentCostmap greets a new subscriber. It returns nil before the first map.
-func (l *loop) currentCostmap() *msg.OccupancyGrid {
-	grid, _ := ask(context.Background(), l, func(context.Context) (*msg.OccupancyGrid, bool) {
-		return l.bridge.Costmap(l.node.Now()), true
-	})
-	return grid
-}
-
 // makePlan answers a service call within max_planning_time of its arrival. A goal, a mask or a cancel goes
 // first, and the search then starts again.
 func (l *loop) makePlan(call context.Context, request *msg.GetPlanRequest) (*msg.GetPlanResponse, error) {
-	limited, release := l.settings.WithPlanningTime(call)
+	limited, release := l.settings.Load().WithPlanningTime(call)
 	defer release()
 	return ask(call, l, func(running context.Context) (*msg.GetPlanResponse, bool) {
 		search, stop := l.inbox.preemptible(limited, false)

@@ -5,6 +5,7 @@ import io
 import json
 import sys
 
+import dynamic_reconfigure.srv
 import genpy
 import genpy.dynamic
 import nav_msgs.srv
@@ -58,6 +59,6 @@ def answer(question):
 
 
 json.dump({
-    "Services": [{"Name": s._type, "MD5": s._md5sum} for s in (nav_msgs.srv.GetPlan, nav_msgs.srv.GetMap)],
+    "Services": [{"Name": s._type, "MD5": s._md5sum} for s in (nav_msgs.srv.GetPlan, nav_msgs.srv.GetMap, dynamic_reconfigure.srv.Reconfigure)],
     "Messages": [answer(question) for question in json.load(sys.stdin)],
 }, sys.stdout)
