@@ -44,7 +44,7 @@ func Run(ctx context.Context, conf ros.NodeConf, layers config.Layers) error {
 		if err != nil {
 			return err
 		}
-		for _, warning := range warnings {
+		for _, warning := range append(loaded.Warnings, warnings...) {
 			n.Logger().Warn(warning)
 		}
 		return plan(ctx, n, in, loaded.Settings)
