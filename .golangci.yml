@@ -39,7 +39,7 @@ linters:
       require-specific: true
     # The packages form layers, and each may import only those before it: costmap, costmap/mapfile,
     # planner, planner/navigator, planner/render, config, ros/msg, ros/tf and ros/bag, ros, ros/master,
-    # ros/bridge, ros/node, cmd. Tests may import any of them.
+    # ros/bridge, ros/replay, ros/node, cmd. Tests may import any of them.
     depguard:
       rules:
         costmap:
@@ -69,18 +69,28 @@ linters:
             - {pkg: gridstar/ros$, desc: *later}
             - {pkg: gridstar/ros/master, desc: *later}
             - {pkg: gridstar/ros/bridge, desc: *later}
+            - {pkg: gridstar/ros/replay, desc: *later}
             - {pkg: gridstar/ros/node, desc: *later}
         client:
           files: ["${config-path}/ros/*.go", "${config-path}/ros/internal/**", "${config-path}/ros/master/**", "!$test"]
           deny:
             - {pkg: gridstar/ros/bridge, desc: *later}
+            - {pkg: gridstar/ros/replay, desc: *later}
             - {pkg: gridstar/ros/node, desc: *later}
         bridge:
           files: ["${config-path}/ros/bridge/**", "!$test"]
           deny:
             - {pkg: gridstar/ros$, desc: &joins "only ros/node joins the client to the bridge"}
             - {pkg: gridstar/ros/master, desc: *joins}
+            - {pkg: gridstar/ros/replay, desc: *later}
             - {pkg: gridstar/ros/node, desc: *later}
+        replay:
+          files: ["${config-path}/ros/replay/**", "!$test"]
+          deny:
+            - {pkg: gridstar/ros$, desc: *joins}
+            - {pkg: gridstar/ros/master, desc: *joins}
+            - {pkg: gridstar/ros/node, desc: *later}
+            - {pkg: net, desc: "a replay has no sockets"}
 
 formatters:
   enable:

@@ -23,6 +23,8 @@ type commands struct {
 	ServeMap serveMapCommand `cmd:"" help:"Publish a map file as map_server does."`
 	Plan     planCommand     `cmd:"" help:"Plan on a map file, with no ROS."`
 	Costmap  costmapCommand  `cmd:"" help:"Write a map's costs as a PGM or a picture."`
+	Replay   replayCommand   `cmd:"" help:"Run the node's logic on a bag, with no ROS."`
+	Config   configCommand   `cmd:"" help:"Print each setting and its source, the ignored keys and the risky values."`
 	Bench    benchCommand    `cmd:"" help:"Time the planner against classic A* and gonum's A*."`
 
 	Version kong.VersionFlag `help:"Print the version."`

@@ -1,0 +1,266 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"gridstar/config"
+	"gridstar/costmap"
+	"gridstar/ros"
+	"gridstar/ros/bag"
+	"gridstar/ros/bridge"
+	"gridstar/ros/replay"
+)
+
+type replayCommand struct {
+	Bag string   `arg:"" name:"in.bag" help:"A ROS 1 bag with a map, the robot's pose and goals."`
+	ROS []string `arg:"" optional:"" name:"from:=to" sep:"none" help:"ROS arguments: from:=to, _param:=value, __name:=name, __ns:=namespace."`
+	settingsFlags
+	Goal   goalsFlag `placeholder:"X,Y[,YAW][@SECONDS]" help:"Add a goal in the map's frame, at a time from the bag's start. May be repeated."`
+	Format string    `enum:"text,json,csv,geojson" default:"text" help:"text, json, csv or geojson."`
+	Out    string    `placeholder:"FILE" help:"Write the plans and statuses as a bag."`
+	PNG    string    `name:"png" placeholder:"FILE" help:"Draw each goal's path, and the expected one, over the map."`
+	expectFlags
+}
+
+// maxGoalSeconds is the latest that an added goal may come: a week.
+const maxGoalSeconds = 7 * 24 * 3600
+
+// goalsFlag gains an X,Y[,YAW][@SECONDS] each time it is given. In a plain list, kong would take -1,2 for a flag.
+type goalsFlag []replay.Goal
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (g *goalsFlag) UnmarshalText(text []byte) error {
+	place, after, timed := strings.Cut(string(text), "@")
+	var pose poseFlag
+	if err := pose.UnmarshalText([]byte(place)); err != nil {
+		return err
+	}
+	seconds, ok := parseNumber(after)
+	if timed && (!ok || seconds < 0 || seconds > maxGoalSeconds) {
+		return fmt.Errorf("%q is not a time from the bag's start; write 0 to %d seconds, as in 1,2@3.5", after, maxGoalSeconds)
+	}
+	*g = append(*g, replay.Goal{Pose: costmap.Pose(pose), After: time.Duration(math.Round(seconds * float64(time.Second)))})
+	return nil
+}
+
+// replayRun is a replay whose input has been checked.
+type replayRun struct {
+	*replay.Replay
+	names    *ros.Resolver
+	start    time.Time
+	baseline *replay.Baseline // nil without --expect
+	notes    []string         // held back until the input is known to be good
+	files    []*os.File
+}
+
+func (c *replayCommand) Run(ctx context.Context) error {
+	run := new(replayRun)
+	defer func() {
+		for _, file := range run.files {
+			file.Close()
+		}
+	}()
+	if err := cmp.Or(c.expectFlags.check(), c.checkOutputs()); err != nil {
+		return err
+	}
+	if err := c.prepare(ctx, run); err != nil {
+		return err
+	}
+	printer, picture := newEventPrinter(c.Format, run.start), new(replayPicture)
+	sinks := []func(*replay.Event) error{printer.add}
+	var comparison *replay.Comparison
+	if run.baseline != nil {
+		comparison = run.Compare(run.baseline, c.tolerances())
+		sinks = append(sinks, comparison.Add)
+	}
+	if c.PNG != "" {
+		sinks = append(sinks, picture.add)
+	}
+	if err := c.play(ctx, run, sinks); err != nil {
+		return err
+	}
+	if err := printer.finish(); err != nil {
+		return err
+	}
+	var verdicts []replay.Verdict
+	if comparison != nil {
+		verdicts = comparison.Finish()
+	}
+	if c.PNG != "" {
+		if err := picture.write(c.PNG, run.Replay, verdicts); err != nil {
+			return err
+		}
+	}
+	if comparison == nil {
+		return nil
+	}
+	return c.judge(run.baseline, verdicts)
+}
+
+// checkOutputs refuses to write over a file that the replay reads.
+func (c *replayCommand) checkOutputs() error {
+	for _, output := range []string{c.Out, c.PNG, c.JUnit} {
+		written, err := os.Stat(output)
+		for _, input := range append([]string{c.Bag, c.Expect}, c.Config...) {
+			if read, readErr := os.Stat(input); err == nil && readErr == nil && os.SameFile(read, written) {
+				return fmt.Errorf("%s is both read and written; give the output another name", output)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *replayCommand) prepare(ctx context.Context, run *replayRun) error {
+	rosArgs, rest := ros.SplitArgs(c.ROS)
+	if len(rest) > 0 {
+		return fmt.Errorf("%q is not a ROS argument; give one bag, then from:=to, _param:=value or --set KEY=VALUE", rest[0])
+	}
+	conf, err := ros.ParseArgs("gridstar", rosArgs, func(string) string { return "" }) // the shell has no bearing on a replay
+	if err != nil {
+		return err
+	}
+	if run.names, err = conf.Resolver(); err != nil {
+		return err
+	}
+	input, err := run.openBag(ctx, c.Bag)
+	if err != nil {
+		return err
+	}
+	run.start, _ = input.Span()
+	layers := c.layers()
+	params, _ := conf.Params.Plain().(map[string]any)
+	layers.Params = config.Params(run.names.Name(), params)
+	options := replay.Options{Names: run.names, Goals: c.Goal, Log: run.log}
+	if options.Settings, err = run.loadSettings(c.Bag, input, layers); err != nil {
+		return err
+	}
+	for i, goal := range c.Goal {
+		if slices.ContainsFunc(c.Goal[:i], func(g replay.Goal) bool { return g.After == goal.After }) {
+			run.notes = append(run.notes, fmt.Sprintf("warning: the goal %v replaces another at the same time; give each its own @SECONDS", goal.Pose.Point()))
+		}
+	}
+	if run.Replay, err = replay.New(input, options); err != nil {
+		return fmt.Errorf("%s: %s", c.Bag, strings.Join(append([]string{err.Error()}, input.Losses()...), "; "))
+	}
+	if c.Expect == "" {
+		return nil
+	}
+	expected, err := run.openBag(ctx, c.Expect)
+	if err != nil {
+		return err
+	}
+	if run.baseline, err = replay.ReadBaseline(expected, c.ExpectTopic, run.names); err != nil {
+		return fmt.Errorf("%s: %w", c.Expect, err)
+	}
+	return nil
+}
+
+func (r *replayRun) openBag(ctx context.Context, path string) (*bag.Reader, error) {
+	info, err := os.Stat(path)
+	var file *os.File
+	if err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s: not a regular file; name a ROS 1 bag file", path)
+	} else if err == nil {
+		file, err = os.Open(path)
+	}
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("%s: %w; name a ROS 1 bag file", path, pathError.Err)
+	}
+	r.files = append(r.files, file)
+	reader, err := bag.NewReader(ctx, file, info.Size())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	for _, loss := range reader.Losses() {
+		r.notes = append(r.notes, fmt.Sprintf("warning: %s: %s", path, loss))
+	}
+	return reader, nil
+}
+
+// loadSettings puts the settings that the bag holds, if any, below the layers.
+func (r *replayRun) loadSettings(path string, input *bag.Reader, layers config.Layers) (config.Settings, error) {
+	text, err := replay.Settings(input)
+	if err != nil {
+		return config.Settings{}, fmt.Errorf("%s: %w", path, err)
+	}
+	if text != nil {
+		var tree map[string]any
+		if err := yaml.Unmarshal(text, &tree); err != nil {
+			return config.Settings{}, fmt.Errorf("%s: %s: %w", path, replay.SettingsTopic, err)
+		}
+		layers.Base = config.Params(path+":"+replay.SettingsTopic, tree)
+		r.notes = append(r.notes, "using the bag's settings on "+replay.SettingsTopic+"; --config and --set win over them")
+	}
+	loaded, err := config.Load(layers)
+	if err != nil {
+		return config.Settings{}, err
+	}
+	warnings, err := loaded.LoadSite()
+	for _, warning := range warnings {
+		r.notes = append(r.notes, "warning: "+warning)
+	}
+	return loaded.Settings, err
+}
+
+func (r *replayRun) log(at time.Time, line bridge.Log) {
+	if line.Level >= slog.LevelWarn {
+		note("warning: at %.3f s: %s", at.Sub(r.start).Seconds(), line.Text)
+	}
+}
+
+// play runs the replay into the sinks and, whole or not at all, into --out.
+func (c *replayCommand) play(ctx context.Context, run *replayRun, sinks []func(*replay.Event) error) error {
+	feed := func() error {
+		for _, text := range run.notes {
+			note("%s", text)
+		}
+		var sinkErr error
+		err := run.Run(ctx, func(e *replay.Event) error {
+			for _, sink := range sinks {
+				sinkErr = cmp.Or(sinkErr, sink(e))
+			}
+			return sinkErr
+		})
+		if err != nil && sinkErr == nil {
+			return fmt.Errorf("%s: %w", c.Bag, err)
+		}
+		return err
+	}
+	if c.Out == "" {
+		return feed()
+	}
+	// A bag's header is written last, and --out may be a pipe.
+	spool, err := os.CreateTemp("", "gridstar-*.bag")
+	if err != nil {
+		return fmt.Errorf("--out needs a temporary file: %w; set TMPDIR to a folder that you can write to", err)
+	}
+	run.files = append(run.files, spool)
+	defer func() { _ = os.Remove(spool.Name()) }()
+	recorder := replay.NewRecorder(spool, run.names)
+	sinks = append(sinks, recorder.Add)
+	var runErr error
+	err = writeFile(c.Out, func(w io.Writer) error {
+		if runErr = cmp.Or(feed(), recorder.Close()); runErr != nil {
+			return runErr
+		}
+		if _, err := spool.Seek(0, io.SeekStart); err != nil {
+			return err
+		}
+		_, err := io.Copy(w, spool)
+		return err
+	})
+	return cmp.Or(runErr, err)
+}

@@ -1,0 +1,124 @@
+package replay
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gridstar/ros/bag"
+	"gridstar/ros/bridge"
+	"gridstar/ros/msg"
+)
+
+// SettingsTopic is where a bag may hold the settings that it was made with, as YAML in a std_msgs/String.
+const SettingsTopic = "/gridstar/settings"
+
+// Settings returns the text of the bag's first message on SettingsTopic, or nil if there is none.
+func Settings(b *bag.Reader) ([]byte, error) {
+	for m, err := range b.Messages(func(c *bag.Connection) bool { return topicOf(c) == SettingsTopic && c.Type.Name == "std_msgs/String" }) {
+		if err != nil {
+			return nil, err
+		}
+		if len(m.Data) < 4 || int(binary.LittleEndian.Uint32(m.Data)) != len(m.Data)-4 {
+			return nil, errors.New("the message on " + SettingsTopic + " is malformed")
+		}
+		return m.Data[4:], nil
+	}
+	return nil, nil
+}
+
+// topicOf returns the name that rosbag play would publish a connection under.
+func topicOf(c *bag.Connection) string { return path.Join("/", c.Topic) }
+
+// typeIn returns which of the types a connection carries, by its sum: tf/tfMessage is a tf2_msgs/TFMessage.
+func typeIn(c *bag.Connection, types []msg.Type) (name string, ok bool) {
+	for _, t := range types {
+		if t.MD5 == c.Type.MD5 {
+			return t.Name, true
+		}
+	}
+	return "", false
+}
+
+// topicsOfType lists the bag's topics that carry one of the types.
+func topicsOfType(b *bag.Reader, types ...msg.Type) []string {
+	var names []string
+	for _, t := range b.Topics() {
+		if _, ok := typeIn(t.Connection, types); ok {
+			names = append(names, topicOf(t.Connection))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// printable escapes what a terminal would act on.
+func printable(text string) string {
+	quoted := strconv.Quote(text)
+	return quoted[1 : len(quoted)-1]
+}
+
+func listTopics(names []string) string {
+	const most = 12
+	switch {
+	case len(names) == 0:
+		return "none"
+	case len(names) > most:
+		return fmt.Sprintf("%s and %d more", listTopics(names[:most]), len(names)-most)
+	}
+	return printable(strings.Join(names, ", "))
+}
+
+func (r *Replay) feeds(c *bag.Connection, input bridge.Input) bool {
+	return slices.ContainsFunc(r.inputs[c], func(f bridge.Frame) bool { return f.Input == input })
+}
+
+// connect matches the bag's connections to the bridge's inputs, and checks that nothing needed is missing.
+func (r *Replay) connect() error {
+	r.inputs = map[*bag.Connection][]bridge.Frame{}
+	topics, present := map[bridge.Input]bridge.Topic{}, map[bridge.Input]bool{}
+	recorded := r.bag.Topics()
+	for _, topic := range bridge.Topics(r.options.Settings) {
+		topic.Name = topic.Resolve(r.options.Names.Resolve)
+		topics[topic.Input] = topic
+		for _, t := range recorded {
+			if topicOf(t.Connection) != topic.Name {
+				continue
+			}
+			if name, ok := typeIn(t.Connection, topic.Types); ok {
+				r.inputs[t.Connection] = append(r.inputs[t.Connection], bridge.Frame{Input: topic.Input, Type: name})
+				present[topic.Input] = true
+			} else {
+				r.ignored = append(r.ignored, fmt.Sprintf("ignoring the %s on %s, which is of the wrong type", printable(t.Type.Name), topic.Name))
+			}
+		}
+	}
+	var problems []string
+	missing := func(what, where, fix string, types []msg.Type) {
+		problems = append(problems, fmt.Sprintf("no %s on %s: give %s (fitting topics: %s)", what, where, fix, listTopics(topicsOfType(r.bag, types...))))
+	}
+	if t := topics[bridge.InputMap]; !present[t.Input] {
+		missing("map", t.Name, "map:=TOPIC", t.Types)
+	}
+	if t, set := topics[bridge.InputPose]; set && !present[t.Input] {
+		missing("pose", t.Name, "--set pose_topic=TOPIC", t.Types)
+	} else if !set && !present[bridge.InputTF] && !present[bridge.InputStaticTF] {
+		missing("pose", topics[bridge.InputTF].Name, "--set pose_topic=TOPIC or /tf:=TOPIC", []msg.Type{
+			new(msg.PoseStamped).Type(), new(msg.PoseWithCovarianceStamped).Type(), new(msg.Odometry).Type(), new(msg.TFMessage).Type(),
+		})
+	}
+	if t := topics[bridge.InputGoal]; !present[bridge.InputGoal] && len(r.options.Goals) == 0 {
+		missing("goal", t.Name, "--goal X,Y or move_base_simple/goal:=TOPIC", t.Types)
+	}
+	if t, set := topics[bridge.InputMask]; set && !present[t.Input] {
+		missing("keep-out mask", t.Name, "--set keepout_topic=TOPIC", t.Types)
+	}
+	if len(problems) > 0 {
+		return errors.New(strings.Join(append(problems, r.ignored...), "; "))
+	}
+	return nil
+}

@@ -1,0 +1,89 @@
+package replay
+
+import (
+	"math"
+	"slices"
+
+	"gridstar/costmap"
+)
+
+// polyline is at least one point, in metres.
+type polyline []costmap.Point
+
+func (p polyline) length() (length float64) {
+	for i := 1; i < len(p); i++ {
+		length += p[i-1].Distance(p[i])
+	}
+	return length
+}
+
+func between(a, b costmap.Point, share float64) costmap.Point {
+	return costmap.Point{X: a.X + share*(b.X-a.X), Y: a.Y + share*(b.Y-a.Y)}
+}
+
+// segment returns the ends of the segment that starts at a point. The last point's has no length.
+func (p polyline) segment(i int) (a, b costmap.Point) { return p[i], p[min(i+1, len(p)-1)] }
+
+// nearest returns the polyline's nearest point and that point's segment. It starts at the segment first,
+// and stops early at a point no farther than enough.
+func (p polyline) nearest(to costmap.Point, first int, enough float64) (point costmap.Point, segment int) {
+	best := math.Inf(1)
+	for k := 0; k < len(p) && best > enough; k++ {
+		i := (first + k) % len(p)
+		a, b := p.segment(i)
+		if dx, dy := b.X-a.X, b.Y-a.Y; dx*dx+dy*dy > 0 {
+			a = between(a, b, max(0, min(1, ((to.X-a.X)*dx+(to.Y-a.Y)*dy)/(dx*dx+dy*dy))))
+		}
+		if d := a.Distance(to); d < best {
+			best, point, segment = d, a, i
+		}
+	}
+	return point, segment
+}
+
+// from returns the rest of the polyline after its nearest point.
+func (p polyline) from(start costmap.Point) polyline {
+	point, segment := p.nearest(start, 0, 0)
+	return append(polyline{point}, p[segment+1:]...)
+}
+
+// farthest returns how far the polyline strays from another, and where. Long segments are sampled.
+func (p polyline) farthest(from polyline) (distance float64, at costmap.Point) {
+	const spacing, mostSamples = 0.05, 1000
+	at = p[0]
+	if slices.Equal(p, from) {
+		return 0, at
+	}
+	var near costmap.Point
+	segment := 0
+	for i := range p {
+		a, b := p.segment(i)
+		samples := max(1, min(math.Ceil(a.Distance(b)/spacing), mostSamples))
+		for k := range int(samples) {
+			sample := between(a, b, float64(k)/samples)
+			if near, segment = from.nearest(sample, segment, distance); near.Distance(sample) > distance {
+				distance, at = near.Distance(sample), sample
+			}
+		}
+	}
+	return distance, at
+}
+
+// clearance returns the distance to the nearest lethal cell's centre, or limit if none is nearer.
+func (p polyline) clearance(costs *costmap.Costmap, limit float64) float64 {
+	geometry := costs.Geometry()
+	frame, cells := geometry.Frame(), limit/geometry.Resolution
+	for i := range p {
+		a, b := p.segment(i)
+		cells = costs.Clearance(frame.ToGrid(a), frame.ToGrid(b), cells)
+	}
+	return cells * geometry.Resolution
+}
+
+func (p polyline) poses() []costmap.Pose {
+	poses := make([]costmap.Pose, len(p))
+	for i, point := range p {
+		poses[i] = costmap.Pose{X: point.X, Y: point.Y}
+	}
+	return poses
+}
