@@ -196,3 +196,14 @@ func TestCheckSweepsAPolygon(t *testing.T) {
 		t.Errorf("turning through the post gave error %v", err)
 	}
 }
+
+func TestPathTakesTheMiddleOfATightGap(t *testing.T) {
+	grid := blank(160, 100, 0.05)
+	wall(grid, 70, 0, 90, 45)
+	wall(grid, 70, 55, 90, 100) // 0.5 m for a robot of 0.44 m, with no cell's centre in the middle
+	for _, y := range []float64{1, 2.2, 4} {
+		if path := mustPlan(t, build(t, grid, costmap.DefaultOptions()), between(1, y, 7, y+0.3)); path.MinClearance < 0.265 {
+			t.Errorf("from y = %v the clearance is %v of a possible 0.275", y, path.MinClearance)
+		}
+	}
+}

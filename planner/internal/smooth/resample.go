@@ -9,8 +9,7 @@ import (
 // resample appends evenly spaced points along a safe polyline, all but its first. Where a chord between
 // them would not be safe, or would take the cost above the route's, the polyline's own vertex stays,
 // and each side is spaced evenly.
-func (s *Smoother) resample(out, line []costmap.Point, spacing float64) []costmap.Point {
-	routeCost := s.sums[len(s.sums)-1].cost()
+func (s *Smoother) resample(out, line []costmap.Point, spacing, routeCost float64) []costmap.Point {
 	s.sums = append(s.sums[:0], stretch{})
 	for i := 1; i < len(line); i++ {
 		s.sums = append(s.sums, stretch{length: s.sums[i-1].length + line[i-1].Distance(line[i])})

@@ -22,6 +22,7 @@ type Smoother struct {
 	latestCost float64
 	sums       []stretch
 	corners    []corner
+	shifts     [][2]float64 // for each point, the most to the right and to the left
 	curve      []costmap.Point
 }
 
@@ -57,7 +58,10 @@ func (s *Smoother) Smooth(out, route []costmap.Point, spacing, floor float64) []
 	}
 	s.shorten(route)
 	s.round()
-	return s.resample(append(out, route[0]), s.curve, spacing)
+	routeCost := s.sums[len(route)-1].cost()
+	path := s.resample(append(out, route[0]), s.curve, spacing, routeCost)
+	s.centre(path[len(out):], spacing, routeCost)
+	return path
 }
 
 // LatestCost returns the Cost of the path that Smooth made last.
