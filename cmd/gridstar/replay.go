@@ -73,7 +73,7 @@ func (c *replayCommand) Run(ctx context.Context) error {
 			file.Close()
 		}
 	}()
-	if err := cmp.Or(c.expectFlags.check(), c.checkOutputs()); err != nil {
+	if err := cmp.Or(c.checkExpect(), c.checkOutputs()); err != nil {
 		return err
 	}
 	if err := c.prepare(ctx, run); err != nil {
@@ -201,6 +201,14 @@ func (r *replayRun) loadSettings(path string, input *bag.Reader, layers config.L
 		if err := yaml.Unmarshal(text, &tree); err != nil {
 			return config.Settings{}, fmt.Errorf("%s: %s: %w", path, replay.SettingsTopic, err)
 		}
+		// Parameters would win over a file's value in one of move_base's sections.
+		if given, err := config.Load(layers); err == nil {
+			for _, v := range given.Values() {
+				if v.Source != "default" {
+					delete(tree, v.Key)
+				}
+			}
+		}
 		layers.Base = config.Params(path+":"+replay.SettingsTopic, tree)
 		r.notes = append(r.notes, "using the bag's settings on "+replay.SettingsTopic+"; --config and --set win over them")
 	}
@@ -209,7 +217,7 @@ func (r *replayRun) loadSettings(path string, input *bag.Reader, layers config.L
 		return config.Settings{}, err
 	}
 	warnings, err := loaded.LoadSite()
-	for _, warning := range warnings {
+	for _, warning := range append(loaded.Warnings, warnings...) {
 		r.notes = append(r.notes, "warning: "+warning)
 	}
 	return loaded.Settings, err

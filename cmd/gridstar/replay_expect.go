@@ -22,7 +22,7 @@ type expectFlags struct {
 	JUnit              string  `name:"junit" placeholder:"FILE" help:"Write the comparison as JUnit XML."`
 }
 
-func (f *expectFlags) check() error {
+func (f *expectFlags) checkExpect() error {
 	if f.Expect == "" && (f.ExpectTopic != "" || f.JUnit != "") {
 		return errors.New("--expect-topic and --junit belong to a comparison; give --expect FILE too")
 	}

@@ -141,8 +141,12 @@ func TestReplayTakesTheBagsSettingsAsTheLowestLayer(t *testing.T) {
 	if printed := f.replay(0, "using the bag's settings", "set.bag"); strings.Contains(printed, " ok") {
 		t.Errorf("a robot of 1.5 m has a path:\n%s", printed)
 	}
-	f.write("small.yaml", []byte("robot_radius: 0.1\n"))
-	f.replay(0, "goal 1  ok", "set.bag", "--config", "small.yaml")
+	for _, text := range []string{"robot_radius: 0.1\n", "global_costmap: {robot_radius: 0.1}\n"} {
+		f.write("small.yaml", []byte(text))
+		f.replay(0, "goal 1  ok", "set.bag", "--config", "small.yaml")
+	}
+	withSettings("long.bag", strings.Repeat(" ", 1<<20+1))
+	f.replay(2, "limit of 1 MiB", "long.bag")
 	withSettings("bad.bag", "robot_radius: wide\n")
 	f.replay(2, "/gridstar/settings", "bad.bag")
 }

@@ -44,21 +44,18 @@ func (s stamp) appendTo(buf []byte) []byte {
 // fields is a list of name=value pairs, each behind its length.
 type fields []byte
 
-func (f fields) lookup(name string) (value []byte, found bool) {
+func (f fields) lookup(name string) []byte {
 	for len(f) >= 4 && int64(le.Uint32(f)) <= int64(len(f)-4) {
 		end := 4 + int(le.Uint32(f))
 		if rest, ok := bytes.CutPrefix(f[4:end], []byte(name)); ok && len(rest) > 0 && rest[0] == '=' {
-			return rest[1:], true
+			return rest[1:]
 		}
 		f = f[end:]
 	}
-	return nil, false
+	return nil
 }
 
-func (f fields) text(name string) string {
-	value, _ := f.lookup(name)
-	return string(value)
-}
+func (f fields) text(name string) string { return string(f.lookup(name)) }
 
 func (f fields) with(name string, value []byte) fields {
 	f = le.AppendUint32(f, uint32(len(name)+1+len(value)))
@@ -99,7 +96,7 @@ type record struct {
 }
 
 func (r *record) fixed(name string, size int) []byte {
-	value, _ := r.lookup(name)
+	value := r.lookup(name)
 	if len(value) != size {
 		r.err = fmt.Errorf("a record lacks its field %q", name)
 		return make([]byte, size)

@@ -17,6 +17,8 @@ import (
 // SettingsTopic is where a bag may hold the settings that it was made with, as YAML in a std_msgs/String.
 const SettingsTopic = "/gridstar/settings"
 
+const maxSettingsSize = 1 << 20 // bytes
+
 // Settings returns the text of the bag's first message on SettingsTopic, or nil if there is none.
 func Settings(b *bag.Reader) ([]byte, error) {
 	for m, err := range b.Messages(func(c *bag.Connection) bool { return topicOf(c) == SettingsTopic && c.Type.Name == "std_msgs/String" }) {
@@ -25,6 +27,9 @@ func Settings(b *bag.Reader) ([]byte, error) {
 		}
 		if len(m.Data) < 4 || int(binary.LittleEndian.Uint32(m.Data)) != len(m.Data)-4 {
 			return nil, errors.New("the message on " + SettingsTopic + " is malformed")
+		}
+		if len(m.Data)-4 > maxSettingsSize {
+			return nil, fmt.Errorf("the settings on %s are over the limit of %d MiB", SettingsTopic, maxSettingsSize>>20)
 		}
 		return m.Data[4:], nil
 	}
