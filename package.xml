@@ -6,12 +6,14 @@
   <maintainer email="maintainers@users.noreply.gridstar.example">Gridstar maintainers</maintainer>
   <license file="LICENSE">BSD-3-Clause</license>
 
-  <buildtool_depend>golang-go</buildtool_depend>
+  <!-- Go is needed too, and newer than rosdep's golang-go: see docs/install.md. -->
+  <buildtool_depend>catkin</buildtool_depend>
 
   <!-- The binary needs no ROS library. These serve the launch files and the tools that read its topics. -->
   <exec_depend>roslaunch</exec_depend>
   <exec_depend>rostopic</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>map_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
 </package>
