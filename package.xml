@@ -10,10 +10,15 @@
   <buildtool_depend>catkin</buildtool_depend>
 
   <!-- The binary needs no ROS library. These serve the launch files and the tools that read its topics. -->
+  <exec_depend>rosbag</exec_depend>
   <exec_depend>roslaunch</exec_depend>
   <exec_depend>rostopic</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>map_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
+
+  <test_depend>rospy</test_depend>
+  <test_depend>rostest</test_depend>
+  <test_depend>std_srvs</test_depend>
 </package>
