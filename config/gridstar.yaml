@@ -176,3 +176,13 @@ transform_tolerance: 0.3
 # Age in seconds at which the pose is stale; 0 is no limit; auto is 1 for tf and odometry, and no limit for other pose topics.
 # Takes auto or a number from 0 to 86400.
 pose_timeout: auto
+
+# ---- Saved failures ----
+
+# Where the node saves a bag of each failed plan, for gridstar replay.
+# Takes a folder's path without ~, or "" for none.
+failure_folder: ""
+
+# Megabytes that those bags may take together; the oldest are removed.
+# Takes a number from 0.01 to 1000000.
+failure_folder_mb: 100

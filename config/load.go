@@ -103,7 +103,7 @@ func (c *Config) apply(layer Layer) error {
 		if v := settings[at].value; !v.set(a.raw) {
 			return fmt.Errorf("%s: %s %w", a.source, a.key, refusal(v, a.raw))
 		}
-		if path, ok := settings[at].value.(filePath); ok && a.file != "" {
+		if path, ok := settings[at].value.(interface{ startFrom(folder string) }); ok && a.file != "" {
 			path.startFrom(filepath.Dir(a.file))
 		}
 		c.sources[a.key] = a.source

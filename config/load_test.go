@@ -47,6 +47,7 @@ func TestEachKeyReachesItsField(t *testing.T) {
 		KeepoutMask: "/site/mask.yaml", Zones: "/site/no go.geojson", KeepoutTopic: "map_keepout", MapTopic: "/site",
 		DefaultTolerance: 0.4, MaxPlanningTime: 6, PlannerFrequency: 7, ReplanMargin: 0.2, XYGoalTolerance: 0.25,
 		YawGoalTolerance: 0.35, RobotBaseFrame: "robot1/base", PoseTopic: "~odom", TransformTolerance: 0.45, PoseTimeout: 8,
+		FailureFolder: "/log/failures", FailureFolderMB: 2.5,
 	}
 	sets := []string{
 		"robot_radius=0.31", "footprint=[[1,0],[-1,0.5],[-1,-0.5]]", "footprint_padding=0.02", "inflation_radius=1.5",
@@ -58,6 +59,7 @@ func TestEachKeyReachesItsField(t *testing.T) {
 		"use_final_approach_orientation=true", "keepout_escape_distance=0.7", "keepout_mask=/site/mask.yaml",
 		"zones=/site/no go.geojson", "keepout_topic=map_keepout", "map_topic=/site",
 		"minimum_turning_radius=0.9", "reverse_penalty=3.5", "direction_change_penalty=1.25", "one_direction_at_a_time=true",
+		"failure_folder=/log/failures", "failure_folder_mb=2.5",
 	}
 	got := load(t, Layers{Sets: sets})
 	if diff := cmp.Diff(want, got.Settings); diff != "" {

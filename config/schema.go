@@ -78,6 +78,10 @@ func schema(s *Settings) []section {
 			{"transform_tolerance", between(&s.TransformTolerance, 0, day), "Seconds by which tf may lag behind a stamp."},
 			{"pose_timeout", between(&s.PoseTimeout, 0, day).orAuto(AutoPoseTimeout), "Age in seconds at which the pose is stale; 0 is no limit; auto is 1 for tf and odometry, and no limit for other pose topics."},
 		}},
+		{"Saved failures", []setting{
+			{"failure_folder", folderPath{filePath{&s.FailureFolder}}, "Where the node saves a bag of each failed plan, for gridstar replay."},
+			{"failure_folder_mb", fixed{between(&s.FailureFolderMB, 0.01, 1e6)}, "Megabytes that those bags may take together; the oldest are removed."},
+		}},
 	}
 }
 

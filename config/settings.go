@@ -36,6 +36,9 @@ type Settings struct {
 	PoseTimeout        float64 // 0 is no limit; see AutoPoseTimeout
 	RobotBaseFrame     string
 	PoseTopic          string // empty: the robot's pose comes from tf
+
+	FailureFolder   string // where the node saves failed plans; empty for nowhere
+	FailureFolderMB float64
 }
 
 // Defaults returns the settings that apply when nothing is configured.
@@ -52,6 +55,7 @@ func Defaults() Settings {
 		TransformTolerance: 0.3,
 		PoseTimeout:        AutoPoseTimeout,
 		RobotBaseFrame:     "base_link",
+		FailureFolderMB:    100,
 	}
 }
 

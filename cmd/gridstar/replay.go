@@ -220,7 +220,13 @@ func (r *replayRun) loadSettings(path string, input *bag.Reader, layers config.L
 	for _, warning := range append(loaded.Warnings, warnings...) {
 		r.notes = append(r.notes, "warning: "+warning)
 	}
-	return loaded.Settings, err
+	if err != nil {
+		return config.Settings{}, err
+	}
+	if err := replay.AddSite(input, &loaded.Settings); err != nil {
+		return config.Settings{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return loaded.Settings, nil
 }
 
 func (r *replayRun) log(at time.Time, line bridge.Log) {

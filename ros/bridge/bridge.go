@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"gridstar/config"
+	"gridstar/costmap"
 	"gridstar/planner"
 	"gridstar/planner/navigator"
 	"gridstar/ros/msg"
@@ -34,7 +35,9 @@ type Output struct {
 	Plan           *msg.Path
 	Status         *msg.DiagnosticStatus
 	Markers        *msg.MarkerArray
-	CostmapChanged bool // what [Bridge.Costmap] returned earlier is out of date
+	CostmapChanged bool           // what [Bridge.Costmap] returned earlier is out of date
+	Failure        *Failure       // set if Status tells of a failed search
+	Cells          []costmap.Cell // the grid route behind Plan, as in [planner.Path]; read-only
 	Logs           []Log
 }
 
@@ -151,6 +154,7 @@ func (b *Bridge) Step(ctx context.Context, now time.Time) Output {
 			b.goal.state = goalEnded
 		}
 		out = b.announce(report)
+		out.Failure = b.failure(report)
 	}
 	out.CostmapChanged, b.costmapChanged = b.costmapChanged, false
 	out.Logs = b.log.drain()

@@ -20,7 +20,7 @@ import (
 func blanks() []msg.Message {
 	return []msg.Message{
 		new(msg.DiagnosticArray), new(msg.Config), new(msg.ConfigDescription), new(msg.ReconfigureRequest), new(msg.ReconfigureResponse),
-		new(msg.Empty), new(msg.Twist), new(msg.Clock), new(msg.Log), new(msg.DiagnosticStatus), new(msg.PoseStamped),
+		new(msg.Empty), new(msg.String), new(msg.Twist), new(msg.Clock), new(msg.Log), new(msg.DiagnosticStatus), new(msg.PoseStamped),
 		new(msg.PoseWithCovarianceStamped), new(msg.Odometry), new(msg.TFMessage), new(msg.MapMetaData),
 		new(msg.OccupancyGrid), new(msg.OccupancyGridUpdate), new(msg.Path), new(msg.GetPlanRequest),
 		new(msg.GetPlanResponse), new(msg.GetMapRequest), new(msg.GetMapResponse), new(msg.MarkerArray),

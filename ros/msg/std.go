@@ -44,3 +44,19 @@ func (*Empty) Encode(buf []byte) []byte { return buf }
 
 // Decode implements [Message].
 func (m *Empty) Decode(data []byte) error { return (&reader{data: data}).finish(m) }
+
+// String is std_msgs/String.
+type String struct{ Data string }
+
+// Type implements [Message].
+func (*String) Type() Type { return types["std_msgs/String"] }
+
+// Encode implements [Message].
+func (m *String) Encode(buf []byte) []byte { return appendString(buf, m.Data) }
+
+// Decode implements [Message].
+func (m *String) Decode(data []byte) error {
+	r := reader{data: data}
+	m.Data = r.string()
+	return r.finish(m)
+}

@@ -40,6 +40,7 @@ var (
 var definitions = map[string][]string{
 	"std_msgs/Header":    {"uint32 seq", "time stamp", "string frame_id"},
 	"std_msgs/Empty":     {},
+	"std_msgs/String":    {"string data"},
 	"std_msgs/ColorRGBA": {"float32 r", "float32 g", "float32 b", "float32 a"},
 
 	"rosgraph_msgs/Clock": {"time clock"},

@@ -24,6 +24,7 @@ type loop struct {
 	statuses *ros.Publisher[msg.DiagnosticStatus]
 	markers  *ros.Publisher[msg.MarkerArray]
 	costmap  costmapFeed
+	failures *failureSaver // nil without failure_folder
 
 	diagnostics *ros.Publisher[msg.DiagnosticArray]
 	subscribers []*ros.Subscriber
@@ -104,6 +105,9 @@ func (l *loop) step(ctx context.Context) (preempted bool) {
 	l.protected = l.inbox.hasUrgent() && (l.protected || l.bridge.Unanswered())
 	l.publish(out)
 	l.observe(out)
+	if l.failures != nil {
+		l.failures.offer(out, l.settings.Load())
+	}
 	return errors.Is(ctx.Err(), context.Canceled)
 }
 

@@ -37,6 +37,11 @@ func plan(ctx context.Context, n *ros.Node, in *inbox, settings config.Settings)
 	defer background.Wait()
 	background.Go(func() { l.diagnose(ctx) })
 	background.Go(func() { tuner.keepSaving(ctx) })
+	if settings.FailureFolder != "" {
+		l.failures = newFailureSaver(settings, n.Logger())
+		background.Go(l.failures.run)
+		defer l.failures.close()
+	}
 	l.run(ctx)
 	return nil
 }

@@ -1,7 +1,6 @@
 package replay
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"path"
@@ -21,19 +20,25 @@ const maxSettingsSize = 1 << 20 // bytes
 
 // Settings returns the text of the bag's first message on SettingsTopic, or nil if there is none.
 func Settings(b *bag.Reader) ([]byte, error) {
-	for m, err := range b.Messages(func(c *bag.Connection) bool { return topicOf(c) == SettingsTopic && c.Type.Name == "std_msgs/String" }) {
-		if err != nil {
-			return nil, err
-		}
-		if len(m.Data) < 4 || int(binary.LittleEndian.Uint32(m.Data)) != len(m.Data)-4 {
-			return nil, errors.New("the message on " + SettingsTopic + " is malformed")
-		}
-		if len(m.Data)-4 > maxSettingsSize {
-			return nil, fmt.Errorf("the settings on %s are over the limit of %d MiB", SettingsTopic, maxSettingsSize>>20)
-		}
-		return m.Data[4:], nil
+	var text msg.String
+	if found, err := readFirst(b, SettingsTopic, &text); !found {
+		return nil, err
 	}
-	return nil, nil
+	if len(text.Data) > maxSettingsSize {
+		return nil, fmt.Errorf("the settings on %s are over the limit of %d MiB", SettingsTopic, maxSettingsSize>>20)
+	}
+	return []byte(text.Data), nil
+}
+
+// readFirst decodes the first message of m's type on a topic, and reports whether it could.
+func readFirst(b *bag.Reader, topic string, m msg.Message) (bool, error) {
+	for first, err := range b.Messages(func(c *bag.Connection) bool { return topicOf(c) == topic && c.Type.Name == m.Type().Name }) {
+		if err == nil && m.Decode(first.Data) != nil {
+			err = errors.New("the message on " + topic + " is malformed")
+		}
+		return err == nil, err
+	}
+	return false, nil
 }
 
 // topicOf returns the name that rosbag play would publish a connection under.
