@@ -1,15 +1,19 @@
 package mapfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"math"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/unicode/norm"
 
 	"gridstar/costmap"
 )
@@ -44,6 +48,9 @@ func (s source) decodeMapServer(text []byte, dir string) (*Map, error) {
 		Geometry: costmap.Geometry{Width: size.X, Height: size.Y, Resolution: d.resolution, Origin: d.origin},
 		Data:     cells,
 	}}
+	if err := m.Grid.Validate(); err != nil {
+		return nil, err
+	}
 	if unknownIsFree {
 		m.Warnings = append(m.Warnings, fmt.Sprintf("free_thresh %v makes the image's grey 205 free, though map savers "+
 			"write it for unknown space; set free_thresh: 0.196 to keep it unknown", d.free))
@@ -65,22 +72,41 @@ func (s source) readImage(name, dir string) ([]byte, error) {
 		return data, err
 	}
 	// Map savers repeat the path that they were given, which rarely survives a copy.
-	base := name[strings.LastIndexAny(name, `/\`)+1:]
-	if beside, openErr := s(filepath.Join(dir, base)); openErr == nil {
-		_ = beside.Close()
-		return nil, fmt.Errorf("%w; a file of that name lies beside the YAML, so write \"image: %s\"", err, base)
+	if beside := s.namesake(dir, name[strings.LastIndexAny(name, `/\`)+1:]); beside != "" {
+		return nil, fmt.Errorf("%w; a file of that name lies beside the YAML, so write \"image: %s\"", err, beside)
+	}
+	if strings.ContainsRune(name, utf8.RuneError) {
+		return nil, fmt.Errorf("%w; save the YAML as UTF-8, or the name's accents are lost", err)
 	}
 	return nil, fmt.Errorf("%w; a relative path starts at the YAML's folder", err)
+}
+
+// namesake returns the entry of dir that has this name or, failing that, one that Windows or macOS would
+// open for it: they ignore case, and macOS also how an accent is encoded.
+func (s source) namesake(dir, name string) (found string) {
+	file, err := s(dir)
+	if err != nil {
+		return ""
+	}
+	defer func() { _ = file.Close() }()
+	if folder, ok := file.(fs.ReadDirFile); ok {
+		entries, _ := folder.ReadDir(-1) // a partial list still serves as a hint
+		for _, entry := range entries {
+			if found != name && strings.EqualFold(norm.NFC.String(entry.Name()), norm.NFC.String(name)) {
+				found = entry.Name()
+			}
+		}
+	}
+	return found
 }
 
 func parseDescription(text []byte) (description, error) {
 	if len(text) > maxYAMLBytes {
 		return description{}, fmt.Errorf("the file is over a map YAML's limit of %d MiB", maxYAMLBytes>>20)
 	}
-	var f fields
-	if err := yaml.Unmarshal(text, &f.nodes); err != nil {
-		return description{}, fmt.Errorf("%s; write one \"key: value\" a line, with plain spaces",
-			strings.Join(strings.Fields(err.Error()), " "))
+	f, err := parseFields(text)
+	if err != nil {
+		return description{}, err
 	}
 	d := description{
 		image:      field(&f, "image", "the image's path, such as map.pgm", parseName),
@@ -103,6 +129,28 @@ func parseDescription(text []byte) (description, error) {
 type fields struct {
 	nodes map[string]yaml.Node
 	err   error
+}
+
+// parseFields expands no alias, and takes time in proportion to the text.
+func parseFields(text []byte) (fields, error) {
+	const form = "write one \"key: value\" a line, with plain spaces, no ``` lines, and a Windows path in single quotes"
+	f := fields{nodes: map[string]yaml.Node{}}
+	var document yaml.Node
+	if err := yaml.Unmarshal(bytes.ToValidUTF8(text, []byte(string(utf8.RuneError))), &document); err != nil {
+		return f, fmt.Errorf("%s; %s", strings.Join(strings.Fields(err.Error()), " "), form)
+	}
+	for _, root := range document.Content {
+		if root.Kind != yaml.MappingNode {
+			return f, fmt.Errorf("line %d: this is not a map's description; %s", root.Line, form)
+		}
+		for pair := range slices.Chunk(root.Content, 2) {
+			if first, repeated := f.nodes[pair[0].Value]; repeated {
+				return f, fmt.Errorf("line %d: %.40q is already defined at line %d; keep one", pair[0].Line, pair[0].Value, first.Line)
+			}
+			f.nodes[pair[0].Value] = *pair[1]
+		}
+	}
+	return f, nil
 }
 
 // field parses a required key. want tells a person what the value must be.
@@ -150,8 +198,8 @@ func parseFlag(node *yaml.Node) (flag, ok bool) {
 	if v, ok := parseNumber(node); ok {
 		return v != 0, true
 	}
-	err := node.Decode(&flag)
-	return flag, err == nil && scalar(node) != ""
+	ok = scalar(node) != "" && node.Decode(&flag) == nil
+	return flag, ok
 }
 
 // parsePose takes exactly three numbers: more are usually decimal commas.

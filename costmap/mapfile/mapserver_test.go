@@ -272,3 +272,35 @@ func FuzzPGM(f *testing.F) {
 		}
 	})
 }
+
+func TestImagePathsFromOtherMachines(t *testing.T) {
+	const name = "Büro 2/plan é.pgm"
+	load := func(path string) (*Map, error) {
+		return LoadFS(fstest.MapFS{"Büro 2/m.yaml": {Data: []byte(edit("map.img", path))}, name: {Data: []byte(saverPGM)}}, "Büro 2/m.yaml")
+	}
+	for _, path := range []string{"plan é.pgm", `"../Büro 2/plan é.pgm"`, "plan é.pgm # caf\xe9, in Windows-1252"} {
+		m, err := load(path)
+		wantCells(t, m, err, 100, -1, 0)
+	}
+	const beside = `write "image: plan é.pgm"`
+	for path, words := range map[string]string{
+		`C:\My Maps\plan é.pgm`:      beside,
+		`\\server\maps\Plan É.PGM`:   beside,
+		"/Users/me/plan e\u0301.pgm": beside,
+		"package://site/plan é.pgm":  beside,
+		`"C:\Users\me\plan é.pgm"`:   "a Windows path in single quotes",
+		"plan \xe9.pgm":              "save the YAML as UTF-8",
+	} {
+		_, err := load(path)
+		wantError(t, err, words)
+	}
+}
+
+func FuzzYAML(f *testing.F) {
+	f.Add(saverYAML + "mode: &a scale\nb: [*a, {c: 1}]")
+	f.Fuzz(func(t *testing.T, yaml string) {
+		if m, err := loadImage(yaml, saverPGM); err == nil && m.Grid.Validate() != nil {
+			t.Errorf("an invalid grid is read: %v", m.Grid.Validate())
+		}
+	})
+}

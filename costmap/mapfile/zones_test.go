@@ -3,6 +3,8 @@ package mapfile
 import (
 	"strings"
 	"testing"
+
+	"gridstar/costmap"
 )
 
 const triangle = `{"type": "Polygon", "coordinates": [[[0, 0], [2, 0, 5], [0, 2]]]}`
@@ -64,4 +66,21 @@ func TestZoneErrorsNameTheCause(t *testing.T) {
 			t.Errorf("%s: got error %v, want one with %q", test.text, err, test.want)
 		}
 	}
+}
+
+func FuzzZones(f *testing.F) {
+	f.Add(oneZone(`"keepout": true, "name": "a"`, triangle))
+	f.Add(oneZone(`"cost": 9`, `{"type": "MultiPolygon", "coordinates": [[[[0, 0], [1e8, 0], [3, 5.5]], [[1, 1], [2, 1], [2, 2]]]]}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		zones, _, err := decodeZones(data)
+		if err != nil {
+			wantError(t, err, "")
+			return
+		}
+		options := costmap.DefaultOptions()
+		options.Site.Zones = zones
+		if _, err := costmap.Adopt(&costmap.Grid{Geometry: textGeometry(8, 8), Data: make([]int8, 64)}, options); err != nil {
+			t.Errorf("zones that were read make no costmap: %v", err)
+		}
+	})
 }
