@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"gridstar/costmap"
+	"gridstar/costmap/mapfile"
 )
 
 func TestQueryTablesAsPeopleSaveThem(t *testing.T) {
@@ -53,4 +54,24 @@ func TestAmbiguousQueryTablesAreRefused(t *testing.T) {
 			t.Errorf("%q gives %v, want %q", text, err, words)
 		}
 	}
+}
+
+func FuzzQueries(f *testing.F) {
+	f.Add("title\nname;start x;start y;goal x;goal y\n#2;1,5;2;\"3\";4\n")
+	f.Add("# note\n1 2 0 3 4 .5\n")
+	f.Add("version 1\n0 a.map 4 4 0 0 3 3 4.2\n")
+	w := world{file: &mapfile.Map{Grid: &costmap.Grid{Geometry: costmap.Geometry{Width: 4, Height: 4, Resolution: 1}}}}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, parse := range []func(string) ([]query, error){parseTable, w.parseScenarios} {
+			queries, err := parse(lineEnds.Replace(text))
+			if err != nil && !strings.HasPrefix(err.Error(), "line ") {
+				t.Errorf("%v names no line", err)
+			}
+			for _, q := range queries {
+				if !q.start.Finite() || !q.goal.Finite() {
+					t.Errorf("%v is read", q)
+				}
+			}
+		}
+	})
 }

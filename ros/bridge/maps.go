@@ -19,7 +19,7 @@ func decodeGrid(data []byte) (*msg.OccupancyGrid, *costmap.Grid, error) {
 		return nil, nil, err
 	}
 	grid, err := GridOf(&m)
-	return &m, grid, err
+	return &m, grid, cmp.Or(err, tf.CheckName(m.Header.FrameID))
 }
 
 func (b *Bridge) receiveMap(data []byte) error {

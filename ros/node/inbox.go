@@ -19,7 +19,7 @@ const (
 
 // inbox carries frames from the subscribers' goroutines to the loop, in order of arrival and in
 // bounded memory. A map or a mask replaces a queued one, unless a patch needs that map. Past its budget,
-// a stream of poses or transforms loses its oldest frames; any other input makes its sender wait,
+// a stream of goals, poses or transforms loses its oldest frames; any other input makes its sender wait,
 // so that none of it is lost.
 type inbox struct {
 	ready   chan struct{} // signalled after each put, and when sim time moves
@@ -67,7 +67,7 @@ func (in *inbox) put(f bridge.Frame) {
 		in.supersede(f.Input)
 	}
 	for !in.closed && in.bytes[f.Input] > 0 && in.bytes[f.Input]+size(f) > budget(f.Input) {
-		if isStream(f.Input) {
+		if isStream(f.Input) || f.Input == bridge.InputGoal { // a goal that waited could overtake a later cancel
 			in.remove(slices.IndexFunc(in.frames, func(queued bridge.Frame) bool { return queued.Input == f.Input }))
 			in.dropped.Add(1)
 		} else {

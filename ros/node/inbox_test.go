@@ -51,6 +51,21 @@ func TestFloodOfTransformsLosesOnlyItsOldest(t *testing.T) {
 	}
 }
 
+func TestFloodOfGoalsKeepsTheCancelAndTheNewestGoal(t *testing.T) {
+	in := newInbox()
+	in.put(frame(bridge.InputCancel, "first cancel"))
+	const padded, count = "%01000d", 3000
+	for i := range count {
+		in.put(frame(bridge.InputGoal, fmt.Sprintf(padded, i)))
+	}
+	in.put(frame(bridge.InputCancel, "last cancel"))
+	got := texts(in.take(anyInput))
+	kept := inputBudget / (1000 + frameOverhead)
+	if len(got) != kept+2 || got[0] != "first cancel" || got[kept] != fmt.Sprintf(padded, count-1) || got[kept+1] != "last cancel" {
+		t.Errorf("got %d frames, want the newest %d goals between the cancels", len(got), kept)
+	}
+}
+
 func TestFloodOfStaticTransformsWaitsAndLosesNone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		in := newInbox()

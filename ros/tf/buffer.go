@@ -3,6 +3,7 @@
 package tf
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,7 +14,10 @@ import (
 	"gridstar/ros/msg"
 )
 
-const maxFrames = 10_000
+const (
+	maxFrames    = 10_000
+	maxNameBytes = 1024
+)
 
 // ErrOutsideHistory is wrapped by the error of a lookup at a time that the buffer does not cover.
 var ErrOutsideHistory = errors.New("the time is outside the history of tf")
@@ -26,16 +30,24 @@ type Buffer struct {
 // FrameName returns a frame's name without the leading slash that older nodes send.
 func FrameName(id string) string { return strings.TrimLeft(id, "/") }
 
+// CheckName refuses a frame's name that is too long to keep, or to repeat in every pose of a path.
+func CheckName(id string) error {
+	if len(id) > maxNameBytes {
+		return fmt.Errorf("a frame's name has %d bytes, and the limit is %d", len(id), maxNameBytes)
+	}
+	return nil
+}
+
 // Add records a transform. A static one holds at all times. One that gives its child another parent, or changes
 // between static and dynamic, replaces the child's history. A transform that would close a loop is refused.
 func (b *Buffer) Add(m msg.TransformStamped, static bool) error {
 	parent, child := FrameName(m.Header.FrameID), FrameName(m.ChildFrameID)
 	transform, err := NewTransform(msg.Pose{Position: m.Transform.Translation, Orientation: m.Transform.Rotation})
-	if err == nil {
+	if err = cmp.Or(err, CheckName(m.Header.FrameID), CheckName(m.ChildFrameID)); err == nil {
 		err = b.add(parent, child, static, sample{m.Header.Stamp.Time(), transform})
 	}
 	if err != nil {
-		return fmt.Errorf("the transform from %q to %q is refused: %w", parent, child, err)
+		return fmt.Errorf("the transform from %.200q to %.200q is refused: %w", parent, child, err)
 	}
 	return nil
 }
@@ -53,7 +65,7 @@ func (b *Buffer) add(parent, child string, static bool, s sample) error {
 	case parent == child || slices.ContainsFunc(above, func(l *link) bool { return l.parent == child }):
 		return errors.New("it would close a loop")
 	case old == nil && len(b.links) >= maxFrames:
-		return fmt.Errorf("there are already %d frames", maxFrames)
+		return fmt.Errorf("tf is at its limit of %d frames", maxFrames)
 	}
 	if b.links == nil {
 		b.links = map[string]*link{}

@@ -37,8 +37,12 @@ func Listen(ctx context.Context, host string, port int) (net.Listener, error) {
 }
 
 func bindHost(host string) string {
-	if strings.EqualFold(host, "localhost") {
+	// Other names are not looked up: Debian maps a machine's own name to loopback, but its peers do not.
+	switch name := strings.TrimSuffix(strings.ToLower(host), "."); {
+	case name == "localhost", name == "localhost.localdomain", strings.HasSuffix(name, ".localhost"):
 		return "127.0.0.1"
+	case name == "ip6-localhost", name == "ip6-loopback":
+		return "::1"
 	}
 	if addr, err := netip.ParseAddr(host); err == nil && addr.IsLoopback() {
 		return host
