@@ -1,0 +1,124 @@
+package soak_test
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"log"
+	"log/slog"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"gridstar/config"
+	"gridstar/ros"
+	"gridstar/ros/node"
+	"gridstar/test/realros"
+)
+
+const (
+	// nodeVariable makes this test binary be the node.
+	nodeVariable = "GRIDSTAR_SOAK_NODE"
+	robotRadius  = 0.22
+	usageFormat  = "usage %d: %d %d %d\n"
+)
+
+func TestMain(m *testing.M) {
+	if os.Getenv(nodeVariable) == "" {
+		m.Run()
+	} else if err := runNode(); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func runNode() error {
+	conf, err := ros.ParseArgs("gridstar", nil, os.Getenv)
+	if err != nil {
+		return err
+	}
+	conf.Logger = slog.Default()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	go func() {
+		reportUsage()
+		stop() // the test has gone
+	}()
+	// Periodic planning would hide a blocked path that the node fails to notice.
+	return node.Run(ctx, conf, config.Layers{Sets: []string{fmt.Sprint("robot_radius=", robotRadius), "planner_frequency=0"}})
+}
+
+// reportUsage answers each line of stdin with what this process holds.
+func reportUsage() {
+	for n, lines := 0, bufio.NewScanner(os.Stdin); lines.Scan(); n++ {
+		runtime.GC()
+		runtime.GC() // the second empties sync.Pool
+		var memory runtime.MemStats
+		runtime.ReadMemStats(&memory)
+		descriptors, err := os.ReadDir("/proc/self/fd")
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf(usageFormat, n, memory.HeapAlloc>>10, runtime.NumGoroutine(), len(descriptors))
+	}
+}
+
+// spawnNode builds this package with the race detector, and runs it as the node. A race ends it.
+func spawnNode(t *testing.T, core *realros.Core) *realros.Process {
+	t.Helper()
+	binary := filepath.Join(t.TempDir(), "node")
+	if output, err := exec.Command("go", "test", "-c", "-race", "-vet=off", "-o", binary, ".").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	return core.Converse("env", nodeVariable+"=1", "GORACE=halt_on_error=1", binary)
+}
+
+// usage is what the node holds: live heap in KiB, goroutines and descriptors.
+type usage [3]int
+
+var (
+	usageNames = [len(usage{})]string{"heap KiB", "goroutines", "descriptors"}
+	// usageSlack does not grow with the run, so a longer one finds a slower leak.
+	usageSlack = usage{512, 3, 2}
+)
+
+func (s *soak) measure() {
+	n := len(s.usages)
+	s.node.Say("")
+	var u usage
+	s.await("the node's usage", func() bool {
+		output := s.node.Output()
+		line := output[max(0, strings.LastIndex(output, fmt.Sprintf("usage %d:", n))):]
+		_, err := fmt.Sscanf(line, usageFormat, new(int), &u[0], &u[1], &u[2])
+		return err == nil
+	})
+	s.usages = append(s.usages, u)
+}
+
+// checkFlat compares the least usage in the first and the last third of the run: a leak raises the
+// least, and a passing call does not.
+func (s *soak) checkFlat() (figures string) {
+	s.t.Logf("%q after each fault: %v", usageNames, s.usages)
+	third := len(s.usages) / 3
+	early, late := least(s.usages[:third]), least(s.usages[len(s.usages)-third:])
+	for i, name := range usageNames {
+		figures += fmt.Sprintf(", %s %d to %d", name, early[i], late[i])
+		if late[i] > early[i]+usageSlack[i] {
+			s.t.Errorf("%s grew from %d to %d", name, early[i], late[i])
+		}
+	}
+	return figures
+}
+
+func least(usages []usage) usage {
+	low := usages[0]
+	for _, u := range usages {
+		for i := range u {
+			low[i] = min(low[i], u[i])
+		}
+	}
+	return low
+}
