@@ -40,7 +40,6 @@ var (
 // Where move_base looks when it is told nothing else.
 const (
 	globalCostmap        = "global_costmap/"
-	localCostmap         = "local_costmap/"
 	defaultGlobalPlanner = "NavfnROS"
 	defaultLocalPlanner  = "TrajectoryPlannerROS"
 	moveBaseRadius       = 0.46

@@ -42,7 +42,7 @@ func (s *Search) appendStep(steps []step, piece curves.Piece) []step {
 	part := piece.Share(1 / float64(parts))
 	for range parts {
 		last := steps[len(steps)-1]
-		penalty, _ := s.Space.weigh(last.end, part, math.Inf(1))
+		penalty, _ := s.weigh(last.end, part, math.Inf(1))
 		steps = append(steps, step{part, part.From(last.end), last.effort + s.vehicle.effort(part) + s.vehicle.change(last.Piece, part), last.penalty + penalty})
 	}
 	return steps
@@ -52,7 +52,8 @@ func (s *Search) appendStep(steps []step, piece curves.Piece) []step {
 // The second pass begins its short cuts in the middle of straights, so that they span the joints of the first.
 func (s *Search) cut(pass int) {
 	old, last := s.steps, len(s.steps)-1
-	s.steps, s.spare = append(s.spare[:0], old[0]), old
+	s.steps, s.spare = s.spare[:0], old
+	s.steps = append(s.steps, old[0])
 	for from := 0; from < last; {
 		reached, best := from, curves.Curve{}
 		try := func(to int) bool {

@@ -132,7 +132,8 @@ func (s *Search) reach(edges []edge, base int64, parent int32) {
 
 // followParents lists every cell. Each leg was searched diagonal first, so from this end it is straight first.
 func (s *Search) followParents(q *search.Query) {
-	route, at := append(q.Route, q.Start), q.Start
+	route, at := q.Route, q.Start
+	route = append(route, at)
 	line := func(step costmap.Cell, count int) {
 		size := len(route)
 		route = slices.Grow(route, count)[:size+count]

@@ -147,7 +147,7 @@ func (t *Table) fill(backward bool, directions ...int) {
 func (t *Table) jump(i, d int) int16 {
 	next, before, after := i+t.offsets[d], (d+7)%8, (d+1)%8
 	switch {
-	case !t.open(next), d%2 == 1 && !(t.open(i+t.offsets[before]) && t.open(i+t.offsets[after])):
+	case !t.open(next), d%2 == 1 && (!t.open(i+t.offsets[before]) || !t.open(i+t.offsets[after])):
 		return 0
 	case d%2 == 0 && t.onward(next, d) != 1<<d, d%2 == 1 && (t.jumps[next][before] > 0 || t.jumps[next][after] > 0):
 		return 1

@@ -30,14 +30,14 @@ func NewModel(costs *costmap.Costmap, rules Rules) *Model {
 	for cost := range m.Weight {
 		m.Weight[cost] = math.Inf(1)
 		if m.Passable(uint8(cost)) {
-			m.Weight[cost] = 1 + rules.Multiplier*float64(rules.Effective(uint8(cost)))/float64(costmap.MaxGraded)
+			m.Weight[cost] = 1 + rules.Multiplier*float64(rules.effective(uint8(cost)))/float64(costmap.MaxGraded)
 		}
 	}
 	return m
 }
 
-// Effective returns the cost that a cell counts as.
-func (r Rules) Effective(cost uint8) uint8 {
+// effective returns the cost that a cell counts as.
+func (r Rules) effective(cost uint8) uint8 {
 	if cost == costmap.Unknown {
 		return r.Unknown
 	}
@@ -45,7 +45,7 @@ func (r Rules) Effective(cost uint8) uint8 {
 }
 
 // Passable reports whether a cell of the given cost may be entered.
-func (r Rules) Passable(cost uint8) bool { return r.Effective(cost) <= costmap.MaxGraded }
+func (r Rules) Passable(cost uint8) bool { return r.effective(cost) <= costmap.MaxGraded }
 
 // Open reports whether a cell of the map or its margin may be entered.
 func (m *Model) Open(c costmap.Cell) bool { return m.Passable(m.At(c)) }
