@@ -270,7 +270,7 @@ func TestBadInputIsRefusedAndLosesNothing(t *testing.T) {
 		"holds 99 values": c.Update(short),
 		"not finite":      c.Update(nowhere),
 		"resolution is 0": c.Update(blank(10, 10, 0)),
-		"limit is 500":    c.Update(blank(10, 10, 1e-9)),
+		"limit is 500":    c.Update(blank(10, 10, 1e-4)),
 		"a side":          c.Update(&Grid{Geometry: Geometry{Width: 1 << 30, Height: 1 << 30, Resolution: 1}}),
 		"not within":      c.Patch(image.Rect(9, 9, 11, 10), []int8{100, 100}),
 		"holds 1 values":  c.Patch(image.Rect(0, 0, 2, 1), []int8{100}),
