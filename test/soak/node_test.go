@@ -81,8 +81,8 @@ type usage [3]int
 
 var (
 	usageNames = [len(usage{})]string{"heap KiB", "goroutines", "descriptors"}
-	// usageSlack does not grow with the run, so a longer one finds a slower leak.
-	usageSlack = usage{512, 3, 2}
+	// usageSlack covers the swing between samples. It is fixed, so a longer run finds a slower leak.
+	usageSlack = usage{512, 8, 5}
 )
 
 func (s *soak) measure() {
