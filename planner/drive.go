@@ -106,6 +106,9 @@ var errNoRoom = errors.New("the body does not fit at the goal")
 // which it returns too.
 func (p *Planner) driveToGoal(ctx context.Context, request Request, from costmap.Pose, floor float64, local bool) (hybrid.Path, costmap.Pose, error) {
 	exact, end := p.gridPose(request.Goal), request.Goal
+	if p.options.UseFinalApproachOrientation {
+		exact.Yaw = p.headingSearch().Approach(p.gridPose(from), exact.Point())
+	}
 	driven, err := p.drive(ctx, from, p.goalsAt(nil, exact, 0), floor, local)
 	if request.Tolerance > 0 && (isShut(err) || errors.Is(err, errNoRoom)) {
 		if near := p.goalsNear(exact, p.inCells(request.Tolerance)); len(near) > 0 {
@@ -116,7 +119,7 @@ func (p *Planner) driveToGoal(ctx context.Context, request Request, from costmap
 		moved := p.frame.ToWorld(driven.End.Point())
 		end.X, end.Y = moved.X, moved.Y
 	}
-	if driven.End.Yaw != exact.Yaw {
+	if p.options.UseFinalApproachOrientation {
 		end.Yaw = curves.Wrap(driven.End.Yaw + p.costs.Geometry().Origin.Yaw)
 	}
 	return driven, end, err
@@ -145,13 +148,18 @@ func (p *Planner) goalsAt(goals []hybrid.Goal, pose costmap.Pose, cost float64) 
 }
 
 // goalsNear returns poses at cell centres within a tolerance of a goal, the nearest first.
+// They lie in square rings, each twice as wide and as sparse as the one before.
 func (p *Planner) goalsNear(goal costmap.Pose, tolerance float64) (goals []hybrid.Goal) {
 	const perSide, costPerCell = 10, 5
-	reach := int(min(tolerance+1, costmap.MaxSide))
+	reach := int(min(tolerance+1, float64(max(p.model.Width, p.model.Height))))
 	cells := []costmap.Cell{p.query.Goal}
-	for y := -reach; y <= reach; y += 1 + reach/perSide {
-		for x := -reach; x <= reach; x += 1 + reach/perSide {
-			cells = append(cells, goal.Point().Floor().Add(costmap.Cell{X: x, Y: y}))
+	for step, inner := 1, -1; inner < reach; step, inner = 2*step, step*perSide {
+		for y := -step * perSide; y <= step*perSide; y += step {
+			for x := -step * perSide; x <= step*perSide; x += step {
+				if max(x, -x, y, -y) > inner {
+					cells = append(cells, goal.Point().Floor().Add(costmap.Cell{X: x, Y: y}))
+				}
+			}
 		}
 	}
 	for _, cell := range cells {
@@ -198,8 +206,12 @@ func (p *Planner) whyNotDriven(request Request, err error) error {
 		return fail(ErrNoPath, "the robot cannot enter the goal %v with heading %.2f: %s near %v",
 			request.Goal.Point(), request.Goal.Yaw, limit, p.frame.ToWorld(p.engines.hybrid.Farthest))
 	case errors.Is(err, hybrid.ErrStartShut):
-		return fail(ErrNoPath, "the robot cannot get from the start %v, heading %.2f, to the goal: %s near %v",
-			request.Start.Point(), request.Start.Yaw, limit, p.frame.ToWorld(p.engines.hybrid.Farthest))
+		farthest, remedy := p.frame.ToWorld(p.engines.hybrid.Farthest), ""
+		if p.options.MotionModel != MotionReedsShepp && farthest.Distance(request.Start.Point()) < p.costs.Radius() {
+			remedy = "; its paths only go forward, so back it away first"
+		}
+		return fail(ErrNoPath, "the robot cannot get from the start %v, heading %.2f, to the goal: %s near %v%s",
+			request.Start.Point(), request.Start.Yaw, limit, farthest, remedy)
 	}
 	return whyNotSearched(request, err)
 }

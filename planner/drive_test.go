@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -246,4 +247,54 @@ func TestRandomVehiclesCanDriveTheirPaths(t *testing.T) {
 			t.Errorf("too few cases were solved: %v", solved)
 		}
 	}
+}
+
+func TestMoreToleranceNeverMovesTheGoalFurther(t *testing.T) {
+	field := blank(200, 120, 0.05)
+	wall(field, 60, 0, 64, 120)
+	v, request := newVehicle(t, field, MotionDubins, 1, car), trip(8, 3, math.Pi, 3.7, 3, 0)
+	for _, request.Tolerance = range []float64{1.5, 50, math.Inf(1)} {
+		if path, _ := v.mustDrive(t, request); path.GoalOffset > 1.5 {
+			t.Errorf("with a tolerance of %v m it ends %v m off", request.Tolerance, path.GoalOffset)
+		}
+	}
+}
+
+func TestCarWithAFreeHeadingDrivesStraightToAGoalInLine(t *testing.T) {
+	for model, distances := range map[MotionModel][]float64{MotionDubins: {0, 0.05, 0.3, 3}, MotionReedsShepp: {-0.3, 0, 0.05, 0.3, 3}} {
+		v := newVehicle(t, blank(200, 200, 0.05), model, 1, car, func(o *Options) { o.UseFinalApproachOrientation = true })
+		for _, ahead := range distances {
+			path, _ := v.mustDrive(t, trip(5.01, 5.01, 0.1, 5.01+ahead*math.Cos(0.1), 5.01+ahead*math.Sin(0.1), 3))
+			if math.Abs(path.Length-math.Abs(ahead)) > 1e-4 {
+				t.Errorf("%s drives %v m to a goal %v m ahead", model, path.Length, ahead)
+			}
+		}
+	}
+}
+
+func TestRobotWithItsNoseAtAWallIsToldToBackAway(t *testing.T) {
+	room, request := carved(6, 6, [4]float64{0.5, 0.5, 5.5, 5.5}), trip(4.97, 3, 0, 2, 2, 0)
+	for _, model := range []MotionModel{MotionGrid, MotionDubins} {
+		if err := mustFail(t, newVehicle(t, room, model, 1, box(0.5, 0.5, 0.33)).Planner, request, ErrNoPath); !strings.Contains(err.Error(), "back it away") {
+			t.Errorf("%s: %q gives no remedy", model, err)
+		}
+	}
+}
+
+func TestHopelessSearchGivesItsMemoryBack(t *testing.T) {
+	halls := carved(60, 30, [4]float64{0, 0, 27, 30}, [4]float64{27, 10, 30.6, 10.6}, [4]float64{30, 10, 30.6, 15}, [4]float64{30, 14.4, 33, 15}, [4]float64{33, 0, 60, 30})
+	v, request := newVehicle(t, halls, MotionGrid, 0, box(0.75, 0.75, 0.2)), trip(15, 15, 0, 45, 15, 0)
+	live := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc >> 20)
+	}
+	before := live()
+	request.MaxWork = 100_000_000
+	_ = mustFail(t, v.Planner, request, ErrTimeout)
+	if held := live() - before; held > 20 {
+		t.Errorf("%d MB are still held", held)
+	}
+	runtime.KeepAlive(v)
 }

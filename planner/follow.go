@@ -9,8 +9,8 @@ import (
 	"gridstar/planner/internal/hybrid"
 )
 
-// A car this near to its path, in metres and radians, is left to its follower to bring back.
-// A fresh plan from so small an error could be a whole loop.
+// A car or a polygon this near to its path, in metres and radians, is left to its follower to bring back.
+// A fresh plan from so small an error could be a whole loop or, in a tight spot, fail.
 const (
 	trackingDistance = 0.15
 	trackingTurn     = 0.35
@@ -25,20 +25,63 @@ func (p *Planner) follow(request Request, held *Path) (Path, bool) {
 	floor := min(p.floorBetween(request.Start), p.inCells(held.MinClearance))
 	kept, ok := p.steerBack(request.Start, rest, floor)
 	if !ok {
-		if rest[0].Point().Distance(request.Start.Point()) > max(trackingDistance, request.CuspTolerance, p.inMetres(p.spacing())) ||
-			math.Abs(curves.Wrap(rest[0].Yaw-request.Start.Yaw)) > trackingTurn {
-			return Path{}, false
-		}
-		var fault *fault
-		if kept, fault = p.verify(rest[0], slices.Clone(rest), floor); fault != nil {
-			return Path{}, false
-		}
+		kept, ok = p.asItIs(request, rest[0], rest, floor)
 	}
+	if ok {
+		p.price(&kept, held)
+	}
+	return kept, ok
+}
+
+// asItIs returns the rest of a path, driven from a pose on it, if that is safe and the robot is near enough to the pose.
+func (p *Planner) asItIs(request Request, from costmap.Pose, rest []costmap.Pose, floor float64) (Path, bool) {
+	if from.Point().Distance(request.Start.Point()) > max(trackingDistance, request.CuspTolerance, p.inMetres(p.spacing())) ||
+		math.Abs(curves.Wrap(from.Yaw-request.Start.Yaw)) > trackingTurn {
+		return Path{}, false
+	}
+	kept, fault := p.verify(from, slices.Clone(rest), floor)
+	return kept, fault == nil
+}
+
+// price sets the cost of a kept path, whose points are in p.checked. Only changed costs can have made a better one.
+func (p *Planner) price(kept, held *Path) {
 	kept.basis.cost = p.smoother.Cost(p.checked)
 	if held.basis.costs != p.costs || held.basis.version != p.version {
 		kept.basis.excess = kept.basis.cost
 	}
-	return kept, true
+}
+
+// track is keep for a polygon that turns on the spot. Its path may pass one place twice, to turn round
+// elsewhere, and may have no room for any line but its own.
+func (p *Planner) track(request Request, held *Path) (Path, bool) {
+	reached, on := held.reachedBy(request.Start)
+	if kept, ok := p.rejoin(request, held, reached); ok {
+		return kept, true
+	}
+	if reached == len(held.Poses)-1 && on.Point().Distance(request.Start.Point()) > request.CuspTolerance {
+		return Path{}, false // the last pose alone does not say how to get there
+	}
+	p.forgetStart()
+	kept, ok := p.asItIs(request, on, held.Poses[reached:], min(p.inCells(p.costs.Radius()), p.inCells(held.MinClearance)))
+	if ok {
+		p.price(&kept, held)
+	}
+	return kept, ok
+}
+
+// reachedBy returns the pose that a robot which turns on the spot is nearest to, and the point of the turn there.
+func (path *Path) reachedBy(robot costmap.Pose) (reached int, on costmap.Pose) {
+	least, arrival := math.Inf(1), path.basis.heading
+	for i, pose := range path.Poses {
+		half := curves.Wrap(pose.Yaw-arrival) / 2
+		off := curves.Wrap(robot.Yaw - arrival - half)
+		within := min(max(off, -math.Abs(half)), math.Abs(half))
+		if away := pose.Point().Distance(robot.Point())/trackingDistance + math.Abs(off-within)/trackingTurn; away < least {
+			reached, least, on = i, away, costmap.Pose{X: pose.X, Y: pose.Y, Yaw: arrival + half + within}
+		}
+		arrival = pose.Yaw
+	}
+	return reached, on
 }
 
 // ahead returns the poses of a held path, to its very end, from the one that the car has reached.

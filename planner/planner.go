@@ -23,7 +23,7 @@ type Request struct {
 	Start, Goal    costmap.Pose
 	Tolerance      float64 // metres that a goal which cannot be reached may be moved
 	MaxWork        int     // a bound on Path.Work that, unlike a deadline, repeats exactly; 0 is none
-	CuspTolerance  float64 // for Replan: metres from the end of a Partial path at which the next part is due
+	CuspTolerance  float64 // for Replan: metres within which the robot is at a path's end; a Partial one's next part is then due
 	RecordExplored bool
 }
 

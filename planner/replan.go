@@ -13,6 +13,7 @@ type basis struct {
 	costs    *costmap.Costmap
 	version  uint64
 	goal     costmap.Pose
+	heading  float64        // from which the robot turns to the first pose's
 	cost     float64        // of the poses, in cells; 0 if it is not known
 	excess   float64        // the most by which that can exceed the cost of a fresh plan
 	whole    []costmap.Pose // of a Partial path
@@ -53,10 +54,14 @@ func (p *Planner) keep(request Request, held *Path) (kept Path, ok bool) {
 	if _, err := p.departure(request); err != nil {
 		return Path{}, false
 	}
-	if p.options.isCar() {
+	switch {
+	case p.options.isCar():
 		kept, ok = p.follow(request, held)
-	} else {
-		kept, ok = p.rejoin(request, held)
+	case p.body != nil:
+		kept, ok = p.track(request, held)
+	default:
+		robot := p.frame.ToWorld(p.firstPoint(request.Start))
+		kept, ok = p.rejoin(request, held, nearest(len(held.Poses), func(i int) costmap.Point { return held.Poses[i].Point() }, robot))
 	}
 	if ok {
 		kept.Kept, kept.GoalOffset, kept.Cost = true, held.GoalOffset, p.inMetres(kept.basis.cost)
@@ -71,10 +76,9 @@ const (
 	rejoinPerCell = 5.0
 )
 
-// rejoin is keep for a robot that turns on the spot.
-func (p *Planner) rejoin(request Request, held *Path) (Path, bool) {
+// rejoin is keep for a robot that turns on the spot, and is beside one of the held poses.
+func (p *Planner) rejoin(request Request, held *Path, beside int) (Path, bool) {
 	robot := p.firstPoint(request.Start)
-	beside := nearest(len(held.Poses), func(i int) costmap.Point { return held.Poses[i].Point() }, p.frame.ToWorld(robot))
 	inGrid := func(i int) costmap.Point { return p.frame.ToGrid(held.Poses[i].Point()) }
 	join, aside := beside, robot.Distance(inGrid(beside))
 	p.route = append(p.route[:0], robot)

@@ -97,6 +97,7 @@ var errOverBudget = errors.New("the attempt used up its expansions")
 
 // Search finds a path. q counts the work.
 func (s *Search) Search(ctx context.Context, q *search.Query, task Task) (Path, error) {
+	defer s.release()
 	to := task.Goals[0].Point().Floor()
 	length, err := s.trees[0].guide.Aim(ctx, q, task.From, to, task.Landmarks)
 	if err != nil {
@@ -135,6 +136,15 @@ func (s *Search) Search(ctx context.Context, q *search.Query, task Task) (Path, 
 		}
 	}
 	return Path{}, ErrStartShut
+}
+
+// release lets go of trees that grew large, so that one hopeless search does not hold its memory for good.
+func (s *Search) release() {
+	for i := range s.trees {
+		if t := &s.trees[i]; cap(t.nodes) > 2*thoroughNodes {
+			*t = tree{backward: t.backward, guide: t.guide}
+		}
+	}
 }
 
 // attempt grows the two trees in turn. Near the ends and near obstacles they use the given level of detail.

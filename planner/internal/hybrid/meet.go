@@ -68,6 +68,27 @@ func (s *Search) Connect(from, to costmap.Pose) (Path, bool) {
 	return Path{from, to, curve.Pieces()}, ok
 }
 
+// Approach returns the heading with which the plainest curve from a pose reaches a point: a turn toward
+// it and a straight, in reverse if the point is close behind.
+func (s *Search) Approach(from costmap.Pose, to costmap.Point) float64 {
+	const samePlace = 1e-9
+	sin, cos := math.Sincos(from.Yaw)
+	d, radius := to.Sub(from.Point()), s.vehicle.Radius
+	ahead, left, direction := d.X*cos+d.Y*sin, d.Y*cos-d.X*sin, 1.0
+	distance := math.Hypot(ahead, left)
+	if distance < samePlace {
+		return from.Yaw
+	}
+	if s.vehicle.Reverses && ahead < 0 && distance < math.Pi*radius {
+		ahead, direction = -ahead, -1
+	}
+	centre := math.Copysign(radius, left) // of the turning circle, to the left
+	if math.Hypot(ahead, left-centre) < radius {
+		centre = -centre
+	}
+	return from.Yaw + direction*(math.Atan2(left-centre, ahead)+math.Asin(centre/math.Hypot(ahead, left-centre)))
+}
+
 // shortestLeg is the least distance between two cusps that is worth asking a follower to drive.
 const shortestLeg = 0.5
 
