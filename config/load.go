@@ -11,10 +11,14 @@ import (
 
 // Layers says where settings come from. Each field wins over those above it, and all win over Defaults.
 type Layers struct {
-	Base   Layer    // other defaults, such as TextMap
+	Base   Layer    // other defaults, such as TextMap or Saved
 	Files  []string // paths of YAML files; a later one wins
 	Params Layer    // ROS parameters
 	Sets   []string // KEY=VALUE; a later one wins
+
+	InCells bool // the map has no scale; see [costmap.Options]
+
+	warnings []string // about the files that were read
 }
 
 // Config is checked settings that remember where each value came from.
@@ -45,7 +49,7 @@ func (c Config) Values() []Value {
 }
 
 // Load merges the layers and checks the result. An error is one line that names the source, the key,
-// the cause and the fix.
+// the cause and the fix. It opens no mask and no zones: to plan, use [LoadWithSite].
 func Load(layers Layers) (Config, error) {
 	c, t, err := layers.merge()
 	if err != nil {
@@ -73,13 +77,17 @@ func (l *Layers) merge() (Config, *tree, error) {
 		if err != nil {
 			return Config{}, nil, err
 		}
+		if len(file) == 0 {
+			l.warnings = append(slices.Clip(l.warnings), l.Files[0]+" holds no settings; check that it was saved whole")
+		}
 		l.Base = slices.Concat(l.Base, file)
 	}
 	sets, err := commandLine(l.Sets)
 	if err != nil {
 		return Config{}, nil, err
 	}
-	c := Config{Settings: Defaults(), sources: map[string]string{}}
+	c := Config{Settings: Defaults(), Warnings: slices.Clone(l.warnings), sources: map[string]string{}}
+	c.Costmap.InCells = l.InCells
 	t := newTree(slices.Concat(l.Base, l.Params, sets))
 	err = c.apply(t.settings())
 	return c, t, cmp.Or(t.misspelling(), err)

@@ -23,7 +23,7 @@ func (t *tree) review(c *Config) error {
 		if len(t.moveBase) == 0 && t.supplied(a) == nil {
 			return fmt.Errorf("%s: %w", a.source, unknownKey(a, settingsOf(&c.Settings)))
 		}
-		if a.tier != tierDefaults {
+		if replaced := a.tier <= tierSaved && slices.Contains(t.keys, a.key); !replaced {
 			unread = append(unread, a)
 			c.Ignored = append(c.Ignored, Value{a.key, fmt.Sprint(a.raw), a.source})
 		}
@@ -80,7 +80,7 @@ func (t *tree) settleSize(c *Config, unread Layer) error {
 				"set footprint or robot_radius at the top level or under global_costmap", a.source, a.key)
 		// A running move_base fills in its default radius beside a footprint.
 		case size > side && (a.name() != "robot_radius" || len(c.Costmap.Footprint) == 0):
-			c.warn("%s: %.80q is not read, and makes the robot reach %.3g m to the side; paths are planned for %.3g m", a.source, a.key, size, side)
+			c.warn("%s: %.80q is not read, and makes the robot reach %.3g %s to the side; paths are planned for %.3g %[4]s", a.source, a.key, size, c.Costmap.Unit(), side)
 		}
 	}
 	switch footprint := t.chosen["footprint"]; {
@@ -125,8 +125,8 @@ func (t *tree) warnOfValues(c *Config) {
 		c.warn("%s: footprint_padding %v is under half of a 5 cm cell, so the body may touch a wall; auto fits any map", c.sources["footprint_padding"], padding)
 	}
 	if side, farthest := extent(c.Costmap); farthest > 1.5*side {
-		c.warn("%s: the footprint reaches %.3g m from the base, and paths are only sure to clear its sides, at %.3g m; the local planner must check turns",
-			c.sources["footprint"], farthest, side)
+		c.warn("%s: the footprint reaches %.3g %s from the base, and paths are only sure to clear its sides, at %.3g %[3]s; the local planner must check turns",
+			c.sources["footprint"], farthest, c.Costmap.Unit(), side)
 	}
 }
 

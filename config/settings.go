@@ -21,7 +21,7 @@ type Settings struct {
 	Planner planner.Options
 
 	MapTopic     string
-	KeepoutMask  string // a map file, which LoadSite reads; empty for none
+	KeepoutMask  string // a map file, which LoadWithSite reads; empty for none
 	Zones        string // a GeoJSON file, likewise
 	KeepoutTopic string // empty for none
 

@@ -7,9 +7,22 @@ import (
 	"gridstar/costmap/mapfile"
 )
 
-// LoadSite replaces s.Costmap.Site with the rules in the files KeepoutMask and Zones.
-// On an error, which names the key and the file, s stays as it was.
-func (s *Settings) LoadSite() (warnings []string, err error) {
+// LoadWithSite is Load, and also reads the files KeepoutMask and Zones into Costmap.Site. Their warnings join the rest.
+func LoadWithSite(layers Layers) (Config, error) {
+	c, err := Load(layers)
+	if err != nil {
+		return Config{}, err
+	}
+	warnings, err := c.loadSite()
+	if err != nil {
+		return Config{}, err
+	}
+	c.Warnings = append(c.Warnings, warnings...)
+	return c, nil
+}
+
+// loadSite replaces s.Costmap.Site. An error names the key and the file.
+func (s *Settings) loadSite() (warnings []string, err error) {
 	var site costmap.Site
 	if s.KeepoutMask != "" {
 		mask, err := mapfile.Load(s.KeepoutMask)

@@ -19,14 +19,14 @@ func TestSiteFilesLieBesideTheFileThatNamesThem(t *testing.T) {
 	}
 	c := load(t, layers)
 	for range 2 {
-		if _, err := c.LoadSite(); err != nil || len(c.Costmap.Site.Masks) != 1 || len(c.Costmap.Site.Zones) != 1 {
+		if _, err := c.loadSite(); err != nil || len(c.Costmap.Site.Masks) != 1 || len(c.Costmap.Site.Zones) != 1 {
 			t.Fatalf("got %+v (error %v), want one mask and one zone", c.Costmap.Site, err)
 		}
 	}
 
 	layers.Sets = []string{"zones=zones.geojson"}
 	c = load(t, layers)
-	if _, err := c.LoadSite(); err == nil || !strings.HasPrefix(err.Error(), "zones: zones.geojson: ") {
+	if _, err := c.loadSite(); err == nil || !strings.HasPrefix(err.Error(), "zones: zones.geojson: ") {
 		t.Errorf("got error %v, want the file missing from the working directory", err)
 	}
 }

@@ -101,9 +101,9 @@ func (c *Costmap) At(cell Cell) uint8 {
 func (c *Costmap) Warnings() []string {
 	warnings := c.overlay.warnings(c.Geometry())
 	if radius := c.Radius(); c.options.InflationRadius < radius && !c.options.MapIsCostmap {
-		return append(warnings, fmt.Sprintf("inflation_radius %g m is less than the padded robot's %.3g m: "+
-			"cells within %.3g m of an obstacle stay blocked, and no cost keeps paths further away",
-			c.options.InflationRadius, radius, radius))
+		return append(warnings, fmt.Sprintf("inflation_radius %g %s is less than the padded robot's %.3g %[2]s: "+
+			"cells within %.3[3]g %[2]s of an obstacle stay blocked, and no cost keeps paths further away",
+			c.options.InflationRadius, c.options.Unit(), radius))
 	}
 	return warnings
 }

@@ -9,8 +9,14 @@ import (
 // HalfCell is the FootprintPadding that pads by half the map's resolution: a wall cell's own width.
 const HalfCell = -1.0
 
-// MaxReach is the limit on how far inflation reaches, in cells.
-const MaxReach = 500
+// maxReach is the limit on how far inflation reaches, in cells.
+const maxReach = 500
+
+// Limits on a footprint.
+const (
+	maxCorners        = 256
+	maxCornerDistance = 100.0 // metres from the base frame, along either axis
+)
 
 // slack keeps a distance that equals a radius from falling on either side of it by rounding.
 const slack = 1e-6
@@ -27,6 +33,15 @@ type Options struct {
 	MapIsCostmap         bool    // the grid is a published costmap, already inflated
 	InflateAroundUnknown bool    // unknown cells and the map's edge inflate like walls
 	Site                 Site    // keep-out masks and zones
+	InCells              bool    // the map has no scale, as in a maze: a metre stands for a cell, and messages say so
+}
+
+// Unit names the unit of lengths for a message: "m" or "cells".
+func (o Options) Unit() string {
+	if o.InCells {
+		return "cells"
+	}
+	return "m"
 }
 
 // DefaultOptions returns safe options for a small indoor robot.
@@ -61,9 +76,12 @@ func (o Options) Validate() error {
 	if n := len(o.Footprint); n == 1 || n == 2 {
 		return errors.New("footprint has fewer than 3 points; give a polygon, or leave it out to use robot_radius")
 	}
+	if n := len(o.Footprint); n > maxCorners {
+		return fmt.Errorf("footprint has %d points; the limit is %d: give a simpler outline around it", n, maxCorners)
+	}
 	for _, corner := range o.Footprint {
-		if !finite(corner.X) || !finite(corner.Y) {
-			return fmt.Errorf("footprint has the point %v; give finite numbers", corner)
+		if far := max(math.Abs(corner.X), math.Abs(corner.Y)); !finite(far) || far > maxCornerDistance {
+			return fmt.Errorf("footprint has the point (%g, %g); give finite numbers, in metres, within the limit of %g", corner.X, corner.Y, maxCornerDistance)
 		}
 	}
 	return o.Site.Validate()
@@ -92,9 +110,12 @@ func (o Options) radius(resolution float64) float64 {
 func (o Options) reach(resolution float64) (int, error) {
 	metres := max(o.InflationRadius, o.radius(resolution))
 	cells := math.Ceil(metres/resolution - slack)
-	if cells > MaxReach {
+	if cells > maxReach && o.InCells {
+		return 0, fmt.Errorf("inflation would reach %.0f cells; the limit is %d cells: lower inflation_radius or the robot's size", cells, maxReach)
+	}
+	if cells > maxReach {
 		return 0, fmt.Errorf("inflation would reach %g m, which is %.0f cells of %g m; the limit is %d cells: "+
-			"lower inflation_radius or the robot's size, or use a coarser map", metres, cells, resolution, MaxReach)
+			"lower inflation_radius or the robot's size, or use a coarser map", metres, cells, resolution, maxReach)
 	}
 	return int(cells), nil
 }

@@ -11,7 +11,7 @@ import (
 // MaxZoneVertices is the limit on the vertices of all of a site's zones together.
 const MaxZoneVertices = 200_000
 
-// maxCoordinate, in metres, is beyond any projection of the Earth and keeps a zone's arithmetic exact enough.
+// maxCoordinate, in metres, is beyond any projection of the Earth and keeps the arithmetic of zones and origins exact enough.
 const maxCoordinate = 1e9
 
 // Site holds the rules that people lay over a map, in the map's frame. They only add cost, and do so

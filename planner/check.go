@@ -43,13 +43,13 @@ func (p *Planner) verify(start costmap.Pose, poses []costmap.Pose, floor float64
 		at := costmap.Middle(report.At)
 		return Path{}, &fault{err: fail(ErrNoPath, "the path at %v is %s", p.frame.ToWorld(at), p.describe(report.At)), at: at}
 	case report.Clearance < floor:
-		return Path{}, &fault{err: fail(ErrNoPath, "the path comes within %.2f m of an obstacle", p.inMetres(report.Clearance)), at: p.checked[escaped+report.Tightest]}
+		return Path{}, &fault{err: fail(ErrNoPath, "the path comes within %s of an obstacle", p.distanceText(p.inMetres(report.Clearance))), at: p.checked[escaped+report.Tightest]}
 	}
 	if fault := p.sweep(start, poses); fault != nil {
 		return Path{}, fault
 	}
 	path := Path{Poses: poses, Length: p.inMetres(length(p.checked)), EscapeLength: p.inMetres(length(p.checked[:escaped+1]))}
-	if escaped == 0 {
+	if path.basis.heading = start.Yaw; escaped == 0 {
 		path.basis.tightest = report.Tightest
 	}
 	for i := range escaped {

@@ -21,13 +21,18 @@ func (p *Planner) locate(name string, pose costmap.Pose, outside error) (costmap
 	return cell, nil
 }
 
+// distanceText writes a distance, with the map's unit, for a message.
+func (p *Planner) distanceText(metres float64) string {
+	return fmt.Sprintf("%.2f %s", metres, p.costs.Options().Unit())
+}
+
 // describe says why a cell is blocked.
 func (p *Planner) describe(cell costmap.Cell) string {
 	switch p.costs.At(cell) {
 	case costmap.Unknown:
 		return "in unknown space, and allow_unknown is off"
 	case costmap.Inscribed:
-		return fmt.Sprintf("too close to an obstacle: the robot needs %.2f m", p.costs.Radius())
+		return "too close to an obstacle: the robot needs " + p.distanceText(p.costs.Radius())
 	}
 	if name, ok := p.costs.KeepOutAt(cell); ok {
 		return "inside " + name
@@ -57,7 +62,7 @@ func (p *Planner) departure(request Request) (costmap.Cell, error) {
 	switch {
 	case e.InKeepOut && p.options.KeepoutEscapeDistance > 0:
 		e.Limit = p.inCells(p.options.KeepoutEscapeDistance+p.costs.Radius()) + 1
-	case p.costs.At(cell) == costmap.Inscribed && p.options.Escape:
+	case p.costs.At(cell) == costmap.Inscribed && (p.options.Escape || p.leavingKeepOut(e.Start)):
 		e.Limit = p.inCells(max(escapeLimit, 2*p.costs.Radius())) + 1
 	}
 	ways := e.Ways()
@@ -67,6 +72,12 @@ func (p *Planner) departure(request Request) (costmap.Cell, error) {
 	p.wayOut = e.Straighten(p.wayToward(request.Goal, ways), p.spacing())
 	p.escape = e
 	return p.wayOut[len(p.wayOut)-1].Floor(), p.excuseBody(request.Start)
+}
+
+// leavingKeepOut reports whether the robot may leave keep-outs, and one is the nearest lethal thing to a point.
+func (p *Planner) leavingKeepOut(at costmap.Point) bool {
+	reach := p.inCells(p.costs.Radius()) + 1
+	return p.options.KeepoutEscapeDistance > 0 && p.costs.Clearance(at, at, reach) < p.costs.ObstacleClearance(at, at, reach)
 }
 
 // forgetStart ends the allowances that were made for the latest start.
@@ -90,6 +101,8 @@ func (p *Planner) excuseBody(start costmap.Pose) error {
 	leaveKeepOuts := 0.0
 	if p.escape != nil && p.escape.InKeepOut {
 		leaveKeepOuts = p.escape.Limit
+	} else if _, keptOut := p.costs.KeepOutAt(obstacle); keptOut && p.options.KeepoutEscapeDistance > 0 {
+		leaveKeepOuts = p.inCells(p.costs.Radius()) + 1 // the base frame is out, and the rest has yet to follow
 	}
 	if !p.options.Escape && leaveKeepOuts == 0 || !p.body.Excuse(at, leaveKeepOuts) {
 		return fail(ErrStartBlocked, "at the start %v, heading %.2f, the robot's body overlaps the obstacle at %v",

@@ -101,7 +101,7 @@ func (e *explainer) barrier(ctx context.Context, survey *explain.Survey) {
 	gap, hasGap := survey.Gap(ctx)
 	width, needed := e.figures(gap.Clearance, 2)
 	doorway := hasGap && width >= needed/2
-	gapText := fmt.Sprintf("the gap at %v is %.2f m; the robot needs %.2f m%s", e.geometry.Centre(gap.At), width, needed, e.paddingNote())
+	gapText := fmt.Sprintf("the gap at %v is %s; the robot needs %s%s", e.geometry.Centre(gap.At), e.distanceText(width), e.distanceText(needed), e.paddingNote())
 
 	if names, at := survey.KeepOuts(ctx); len(names) > 0 {
 		e.blame(CauseKeepOut, at)
@@ -160,7 +160,7 @@ func (e *explainer) blockedEnd(ground *explain.Ground, end string, point costmap
 	switch {
 	case distance > 0:
 		has, needs := e.figures(distance, 1)
-		e.Message += fmt.Sprintf("too close to %s at %v: it has %.2f m; the robot needs %.2f m%s", name, e.Place, has, needs, e.paddingNote())
+		e.Message += fmt.Sprintf("too close to %s at %v: it has %s; the robot needs %s%s", name, e.Place, e.distanceText(has), e.distanceText(needs), e.paddingNote())
 	case cause == CauseUnknown:
 		e.Message += "in unknown space, and allow_unknown is off"
 	case e.costs.At(cell) == costmap.Inscribed:
@@ -175,7 +175,7 @@ func (e *explainer) addNearest(joinedTo costmap.Cell, point costmap.Point, name 
 	all := e.currentRegions()
 	if cell, ok := all.Nearest(all.At(joinedTo), e.geometry.Frame().ToGrid(point), math.Inf(1)); ok {
 		e.Nearest, e.HasNearest = e.geometry.Centre(cell), true
-		e.Message += fmt.Sprintf("; the nearest %s is %v, %.2f m away", name, e.Nearest, e.Nearest.Distance(point))
+		e.Message += fmt.Sprintf("; the nearest %s is %v, %s away", name, e.Nearest, e.distanceText(e.Nearest.Distance(point)))
 	}
 }
 

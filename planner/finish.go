@@ -34,8 +34,9 @@ func (p *Planner) finish(ctx context.Context, request Request) (Path, error) {
 			return path, err
 		}
 	}
-	path.Cells, path.Cost = append(p.recycled.Cells[:0], cells...), p.inMetres(p.model.RouteCost(cells))
-	p.recycled.Cells = nil
+	path.Cells, p.recycled.Cells = p.recycled.Cells[:0], nil
+	path.Cells = append(path.Cells, cells...)
+	path.Cost = p.inMetres(p.model.RouteCost(cells))
 	return path, nil
 }
 
@@ -151,14 +152,14 @@ func (p *Planner) conclude(text string, request Request, path *Path) {
 	}
 	if path.EscapeLength > 0 {
 		start, _ := p.costs.Geometry().CellAt(request.Start.Point())
-		text += fmt.Sprintf("; its first %.2f m are an escape, since the start is %s", path.EscapeLength, p.describe(start))
+		text += fmt.Sprintf("; its first %s are an escape, since the start is %s", p.distanceText(path.EscapeLength), p.describe(start))
 	}
 	if path.GoalOffset > 0 {
 		why := "cannot be reached"
 		if goal, _ := p.costs.Geometry().CellAt(request.Goal.Point()); !p.model.Open(goal) {
 			why = "is " + p.describe(goal)
 		}
-		text += fmt.Sprintf("; it ends %.2f m from the goal, which %s", path.GoalOffset, why)
+		text += fmt.Sprintf("; it ends %s from the goal, which %s", p.distanceText(path.GoalOffset), why)
 	}
 	path.Message = text
 	p.firstDirection(path)

@@ -27,7 +27,7 @@ func (c *configCommand) Run() error {
 		line(v.Key+": "+v.Text, v.Source)
 	}
 	if w != nil {
-		fmt.Fprintf(&text, "\n# On this map, cells within %.4g m of an obstacle's centre are blocked.\n", w.costs.Radius())
+		fmt.Fprintf(&text, "\n# On this map, cells within %.4g %s of an obstacle's centre are blocked.\n", w.costs.Radius(), loaded.Costmap.Unit())
 	}
 	if len(loaded.Ignored) > 0 {
 		text.WriteString("\n# Keys that are ignored:\n")
@@ -38,37 +38,18 @@ func (c *configCommand) Run() error {
 	if _, err := os.Stdout.WriteString(text.String()); err != nil {
 		return failure{err}
 	}
-	warn(loaded.Warnings)
 	return nil
 }
 
-// load reads all that the node or a plan would, and prints the warnings of those files.
-// The world is nil without --map.
+// load reads all that the node or a plan would. The world is nil without --map.
 func (c *configCommand) load() (config.Config, *world, error) {
-	layers := c.layers()
 	if c.Map == "" {
-		loaded, err := config.Load(layers)
-		if err != nil {
-			return loaded, nil, err
-		}
-		warnings, err := loaded.LoadSite()
-		warn(warnings)
+		loaded, err := loadSettings(c.layers())
 		return loaded, nil, err
 	}
-	file, err := loadMap(c.Map)
+	w, err := mapFlags{Map: c.Map, settingsFlags: c.settingsFlags}.load()
 	if err != nil {
 		return config.Config{}, nil, err
 	}
-	if file.Text {
-		layers.Base = config.TextMap()
-	}
-	if err := layers.Preload(); err != nil { // a pipe can be read only once
-		return config.Config{}, nil, err
-	}
-	loaded, err := config.Load(layers)
-	if err != nil {
-		return loaded, nil, err
-	}
-	w, err := newWorld(c.Map, file, layers)
-	return loaded, w, err
+	return w.settings, w, nil
 }

@@ -152,9 +152,5 @@ func (c *demoCommand) draw(grid *costmap.Grid, path *msg.Path) error {
 	if err != nil {
 		return err
 	}
-	poses := make([]costmap.Pose, len(path.Poses))
-	for i := range poses {
-		poses[i] = bridge.PoseOf(path.Poses[i].Pose)
-	}
-	return writeFile(c.PNG, render.Plan(costs, demoTrip, planner.Path{Poses: poses}).WritePNG)
+	return writeFile(c.PNG, render.Plan(costs, demoTrip, planner.Path{Poses: bridge.PosesOf(path)}).WritePNG)
 }

@@ -5,9 +5,11 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"gridstar/config"
 	"gridstar/costmap"
+	"gridstar/ros/replay"
 )
 
 // settingsFlags is embedded by every command that takes settings.
@@ -41,4 +43,25 @@ func (p *poseFlag) UnmarshalText(text []byte) error {
 func parseNumber(text string) (float64, bool) {
 	v, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(text), "\u2212", "-", 1), 64)
 	return v, err == nil && math.Abs(v) <= math.MaxFloat64
+}
+
+// maxGoalSeconds is the latest that an added goal may come: a week.
+const maxGoalSeconds = 7 * 24 * 3600
+
+// goalsFlag gains an X,Y[,YAW][@SECONDS] each time it is given. In a plain list, kong would take -1,2 for a flag.
+type goalsFlag []replay.Goal
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (g *goalsFlag) UnmarshalText(text []byte) error {
+	place, after, timed := strings.Cut(string(text), "@")
+	var pose poseFlag
+	if err := pose.UnmarshalText([]byte(place)); err != nil {
+		return err
+	}
+	seconds, ok := parseNumber(after)
+	if timed && (!ok || seconds < 0 || seconds > maxGoalSeconds) {
+		return fmt.Errorf("%q is not a time from the bag's start; write 0 to %d seconds, as in 1,2@3.5", after, maxGoalSeconds)
+	}
+	*g = append(*g, replay.Goal{Pose: costmap.Pose(pose), After: time.Duration(math.Round(seconds * float64(time.Second)))})
+	return nil
 }

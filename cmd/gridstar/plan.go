@@ -35,13 +35,12 @@ type answer struct {
 	why planner.Explanation // zero unless it adds to err
 }
 
-func (a *answer) status() planner.Status { return planner.StatusOf(a.err) }
-
-func (a *answer) message() string {
+func (a *answer) outcome() outcome {
+	message := a.Message
 	if a.err != nil {
-		return cmp.Or(a.why.Message, a.err.Error())
+		message = cmp.Or(a.why.Message, a.err.Error())
 	}
-	return a.Message
+	return outcome{planner.StatusOf(a.err), message, &a.Path}
 }
 
 func (c *planCommand) Run(ctx context.Context) error {
@@ -94,8 +93,8 @@ func (c *planCommand) planOne(ctx context.Context, p *planner.Planner, out *repo
 	if _, err := os.Stdout.Write(append(f.appendAnswer([]byte(f.header), &a), f.footer...)); err != nil {
 		return err
 	}
-	if a.err != nil {
-		return failure{fmt.Errorf("%s: %s", a.status(), a.message())}
+	if o := a.outcome(); !o.ok() {
+		return failure{fmt.Errorf("%s: %s", o.status, o.message)}
 	}
 	return nil
 }

@@ -8,16 +8,12 @@ import (
 	"io"
 	"io/fs"
 	"log/slog"
-	"math"
 	"os"
 	"slices"
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-
 	"gridstar/config"
-	"gridstar/costmap"
 	"gridstar/ros"
 	"gridstar/ros/bag"
 	"gridstar/ros/bridge"
@@ -33,27 +29,6 @@ type replayCommand struct {
 	Out    string    `placeholder:"FILE" help:"Write the plans and statuses as a bag."`
 	PNG    string    `name:"png" placeholder:"FILE" help:"Draw each goal's path, and the expected one, over the map."`
 	expectFlags
-}
-
-// maxGoalSeconds is the latest that an added goal may come: a week.
-const maxGoalSeconds = 7 * 24 * 3600
-
-// goalsFlag gains an X,Y[,YAW][@SECONDS] each time it is given. In a plain list, kong would take -1,2 for a flag.
-type goalsFlag []replay.Goal
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (g *goalsFlag) UnmarshalText(text []byte) error {
-	place, after, timed := strings.Cut(string(text), "@")
-	var pose poseFlag
-	if err := pose.UnmarshalText([]byte(place)); err != nil {
-		return err
-	}
-	seconds, ok := parseNumber(after)
-	if timed && (!ok || seconds < 0 || seconds > maxGoalSeconds) {
-		return fmt.Errorf("%q is not a time from the bag's start; write 0 to %d seconds, as in 1,2@3.5", after, maxGoalSeconds)
-	}
-	*g = append(*g, replay.Goal{Pose: costmap.Pose(pose), After: time.Duration(math.Round(seconds * float64(time.Second)))})
-	return nil
 }
 
 // replayRun is a replay whose input has been checked.
@@ -197,31 +172,17 @@ func (r *replayRun) loadSettings(path string, input *bag.Reader, layers config.L
 		return config.Settings{}, fmt.Errorf("%s: %w", path, err)
 	}
 	if text != nil {
-		var tree map[string]any
-		if err := yaml.Unmarshal(text, &tree); err != nil {
-			return config.Settings{}, fmt.Errorf("%s: %s: %w", path, replay.SettingsTopic, err)
+		if layers.Base, err = config.Saved(path+":"+replay.SettingsTopic, text, "drop that topic with rosbag filter and give --config"); err != nil {
+			return config.Settings{}, err
 		}
-		// Parameters would win over a file's value in one of move_base's sections.
-		if given, err := config.Load(layers); err == nil {
-			for _, v := range given.Values() {
-				if v.Source != "default" {
-					delete(tree, v.Key)
-				}
-			}
-		}
-		layers.Base = config.Params(path+":"+replay.SettingsTopic, tree)
 		r.notes = append(r.notes, "using the bag's settings on "+replay.SettingsTopic+"; --config and --set win over them")
 	}
-	loaded, err := config.Load(layers)
+	loaded, err := config.LoadWithSite(layers)
 	if err != nil {
 		return config.Settings{}, err
 	}
-	warnings, err := loaded.LoadSite()
-	for _, warning := range append(loaded.Warnings, warnings...) {
+	for _, warning := range loaded.Warnings {
 		r.notes = append(r.notes, "warning: "+warning)
-	}
-	if err != nil {
-		return config.Settings{}, err
 	}
 	if err := replay.AddSite(input, &loaded.Settings); err != nil {
 		return config.Settings{}, fmt.Errorf("%s: %w", path, err)

@@ -97,11 +97,15 @@ func TestReplayRepeatsInEveryFormat(t *testing.T) {
 		Time, Cost float64
 		Status     string
 		Poses      [][3]float64
+		Cells      [][2]int
 	}
 	lines := strings.Split(strings.TrimSpace(printed["json"]), "\n")
 	f.check(json.Unmarshal([]byte(lines[1]), &event))
 	if event.Time != 101 || event.Status != "ok" || event.Cost < 2 || event.Poses[len(event.Poses)-1] != [3]float64{3, 1, 0} {
 		t.Errorf("got %+v", event)
+	}
+	if len(event.Cells) < 2 {
+		t.Errorf("got the cells %v, want a route", event.Cells)
 	}
 	var collection struct{ Features []json.RawMessage }
 	f.check(json.Unmarshal([]byte(printed["geojson"]), &collection))
@@ -149,6 +153,8 @@ func TestReplayTakesTheBagsSettingsAsTheLowestLayer(t *testing.T) {
 	f.replay(2, "limit of 1 MiB", "long.bag")
 	withSettings("bad.bag", "robot_radius: wide\n")
 	f.replay(2, "/gridstar/settings", "bad.bag")
+	withSettings("typo.bag", "robot_raduis: 1\n")
+	f.replay(2, "drop that topic with rosbag filter", "typo.bag")
 }
 
 func TestReplayOfBadInputLosesNothing(t *testing.T) {

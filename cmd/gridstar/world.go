@@ -19,7 +19,7 @@ type mapFlags struct {
 // world is a map file with its settings and costs.
 type world struct {
 	file      *mapfile.Map
-	settings  config.Settings
+	settings  config.Config
 	costs     *costmap.Costmap
 	buildTime time.Duration // of costs
 }
@@ -56,23 +56,26 @@ func (f mapFlags) load() (*world, error) {
 	return newWorld(f.Map, file, layers)
 }
 
+// loadSettings reads the settings and the files that they name, and prints their warnings.
+func loadSettings(layers config.Layers) (config.Config, error) {
+	loaded, err := config.LoadWithSite(layers)
+	warn(loaded.Warnings)
+	return loaded, err
+}
+
 // newWorld builds the costmap of a map, whose data it takes over.
 func newWorld(name string, file *mapfile.Map, layers config.Layers) (*world, error) {
-	loaded, err := config.Load(layers)
+	layers.InCells = file.Text
+	loaded, err := loadSettings(layers)
 	if err != nil {
 		return nil, err
 	}
-	warnings, err := loaded.LoadSite()
-	if err != nil {
-		return nil, err
-	}
-	warn(warnings)
 	began := time.Now()
 	costs, err := costmap.Adopt(file.Grid, loaded.Costmap)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	w := &world{file, loaded.Settings, costs, time.Since(began)}
+	w := &world{file, loaded, costs, time.Since(began)}
 	warn(costs.Warnings())
 	return w, nil
 }

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"image"
 	"image/color"
 	"math"
@@ -36,25 +35,34 @@ func newPen(picture *image.RGBA, v view) (pen, error) {
 	return p, nil
 }
 
-// paths draws a single path boldly on a white edge, and several as thin lines.
-func (p pen) paths(paths [][]costmap.Pose) {
+// paths draws a lone path boldly on a white edge, and several as thin lines. Expected ones show from below.
+func (p pen) paths(paths, expected [][]costmap.Pose) {
+	for _, path := range expected {
+		p.trace(path)
+		p.stroke(expectedColour, 5*p.weight)
+	}
 	for _, path := range paths {
-		var last costmap.Point
-		for i, pose := range path {
-			// The stroker leaves gaps between points that nearly coincide.
-			if at := p.pixel(pose.Point()); i == 0 || i == len(path)-1 || at.Distance(last) >= 1.5 {
-				p.LineTo(at.X, at.Y)
-				last = at
-			}
-		}
+		p.trace(path)
 		width := 1.5 * p.weight
-		if len(paths) == 1 {
+		if len(paths) == 1 && len(expected) == 0 {
 			width = max(3*p.weight, float64(p.zoom)/8)
 			p.SetColor(freeColour)
 			p.SetLineWidth(width + 2)
 			p.StrokePreserve()
 		}
 		p.stroke(pathColour, width)
+	}
+}
+
+// trace makes a path the line that the next stroke draws.
+func (p pen) trace(path []costmap.Pose) {
+	var last costmap.Point
+	for i, pose := range path {
+		// The stroker leaves gaps between points that nearly coincide.
+		if at := p.pixel(pose.Point()); i == 0 || i == len(path)-1 || at.Distance(last) >= 1.5 {
+			p.LineTo(at.X, at.Y)
+			last = at
+		}
 	}
 }
 
@@ -88,16 +96,13 @@ func (p pen) mark(m Mark) caption {
 	if _, onMap := p.geometry.CellAt(m.Pose.Point()); !onMap {
 		return caption{}
 	}
-	colour := startColour
-	if m.Kind == Goal {
-		colour = goalColour
-	}
+	colour := map[MarkKind]color.RGBA{Start: startColour, Goal: goalColour, OnPath: pathColour, OnExpected: expectedColour}[m.Kind]
 	at := p.pixel(m.Pose.Point())
 	radius := max(7*p.weight, float64(p.zoom)/5)
 	p.reserve(at, radius)
 	p.DrawCircle(at.X, at.Y, radius+2)
 	p.fill(freeColour)
-	if !p.topDown { // a maze's cells have no heading
+	if !p.topDown && (m.Kind == Start || m.Kind == Goal) { // a maze's cells have no heading
 		heading := p.geometry.Origin.Yaw - m.Pose.Yaw
 		p.MoveTo(at.X+2.2*radius*math.Cos(heading), at.Y+2.2*radius*math.Sin(heading))
 		p.DrawArc(at.X, at.Y, radius, heading+1.1, heading+2*math.Pi-1.1)
@@ -160,58 +165,4 @@ func (p pen) stroke(colour color.Color, width float64) {
 func (p pen) fill(colour color.Color) {
 	p.SetColor(colour)
 	p.Fill()
-}
-
-// legend names the colours along the bottom of the page, and gives the scale.
-func (p pen) legend(s Scene) {
-	options := s.Costmap.Options()
-	baseline := float64(p.page.Dy() - margin - 2)
-	x := float64(margin)
-	for _, entry := range []struct {
-		name   string
-		colour color.RGBA
-		shown  bool
-	}{
-		{"wall", lethalColour, true},
-		{"keep-out", keepOutColour, len(options.Site.Masks)+len(options.Site.Zones) > 0},
-		{"too close", inscribedColour, !s.TextMap || s.Costmap.Radius() >= 1},
-		{"costly", mix(cheapColour, dearColour, 0.7), !s.TextMap || options.InflationRadius > 0},
-		{"unknown", unknownColour, !s.TextMap},
-		{"explored", colourOf(costmap.Free, true), len(s.Explored) > 0},
-		{"path", pathColour, len(s.Paths) > 0},
-	} {
-		if entry.shown {
-			p.DrawRoundedRectangle(x, baseline-12, 14, 14, 3)
-			p.fill(entry.colour)
-			p.SetColor(lethalColour)
-			p.DrawString(entry.name, x+20, baseline)
-			width, _ := p.MeasureString(entry.name)
-			x += math.Round(width) + 36
-		}
-	}
-	p.scaleBar(baseline, s.TextMap)
-}
-
-// scaleBar draws the longest round distance that fits at the legend's right end.
-func (p pen) scaleBar(baseline float64, inCells bool) {
-	const room = 130 // pixels
-	pixelsPerMetre := p.pixelsPerCell() / p.geometry.Resolution
-	distance := math.Pow(10, math.Floor(math.Log10(room/pixelsPerMetre)))
-	for _, factor := range []float64{5, 2} {
-		if factor*distance*pixelsPerMetre <= room {
-			distance *= factor
-			break
-		}
-	}
-	unit := "m"
-	if inCells && distance == 1 {
-		unit = "cell"
-	} else if inCells {
-		unit = "cells"
-	}
-	length := distance * pixelsPerMetre
-	left := float64(p.page.Dx()-margin) - length
-	p.DrawRectangle(left, baseline-7, length, 4)
-	p.fill(lethalColour)
-	p.DrawStringAnchored(fmt.Sprintf("%.6g %s", distance, unit), left-8, baseline, 1, 0)
 }

@@ -19,6 +19,7 @@ type Scene struct {
 	TextMap  bool
 	Explored []image.Rectangle // in cells
 	Paths    [][]costmap.Pose
+	Expected [][]costmap.Pose // paths to compare with, drawn wider and below Paths
 	Marks    []Mark
 	Why      planner.Explanation // of a failed plan: its place and its nearest point are marked
 }
@@ -37,6 +38,8 @@ type MarkKind int
 const (
 	Start MarkKind = iota
 	Goal
+	OnPath     // a place on one of Paths, with no heading
+	OnExpected // likewise, on one of Expected
 )
 
 // Plan returns the scene of one request and its path, which may be that of a failed plan.
@@ -65,12 +68,12 @@ func (s Scene) Image() (*image.RGBA, error) {
 	if len(s.Paths) == 1 {
 		pen.bodies(s.Paths[0], s.Costmap.Options().Footprint)
 	}
-	pen.paths(s.Paths)
+	pen.paths(s.Paths, s.Expected)
 	var captions []caption
 	for _, mark := range s.Marks {
 		captions = append(captions, pen.mark(mark))
 	}
-	for _, c := range append(captions, pen.cause(s.Why), pen.nearest(s.Why)) {
+	for _, c := range append(captions, pen.cause(s.Why, s.Costmap.Options().Unit()), pen.nearest(s.Why)) {
 		pen.label(c)
 	}
 	pen.legend(s)

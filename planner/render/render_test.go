@@ -116,3 +116,24 @@ func TestLargeMazesAreNotDrawn(t *testing.T) {
 		t.Errorf("drew %q", text)
 	}
 }
+
+func TestExpectedPathHasItsOwnColourAndLegendEntry(t *testing.T) {
+	costs := pointRobot(t, 9, 7, func(int, int) int8 { return 0 })
+	from, to := costs.Geometry().Centre(costmap.Cell{X: 1, Y: 2}), costs.Geometry().Centre(costmap.Cell{X: 7, Y: 2})
+	line := [][]costmap.Pose{{{X: from.X, Y: from.Y}, {X: to.X, Y: to.Y}}}
+	for _, expected := range [][][]costmap.Pose{nil, line} { // it must show even below an equal path
+		s := Scene{Costmap: costs, Paths: line, Expected: expected}
+		picture, area := mustDraw(t, s), s.view().area
+		shown := map[bool]bool{} // by whether the pixel is on the map
+		for y := range picture.Rect.Dy() {
+			for x := range picture.Rect.Dx() {
+				if picture.RGBAAt(x, y) == expectedColour {
+					shown[image.Pt(x, y).In(area)] = true
+				}
+			}
+		}
+		if want := expected != nil; shown[true] != want || shown[false] != want {
+			t.Errorf("the colour is on the map: %v, in the legend: %v; want %v", shown[true], shown[false], want)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package render
 
 import (
 	"image"
+	"slices"
 
 	"gridstar/costmap"
 )
@@ -59,7 +60,7 @@ func (s Scene) shownCells() image.Rectangle {
 			shown = shown.Union(image.Rectangle{cell, cell.Add(image.Pt(1, 1))})
 		}
 	}
-	for _, path := range s.Paths {
+	for _, path := range slices.Concat(s.Paths, s.Expected) {
 		for _, p := range path {
 			include(p)
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 // cause rings the place of a failure, and draws a bar across a gap.
-func (p pen) cause(why planner.Explanation) caption {
+func (p pen) cause(why planner.Explanation, unit string) caption {
 	if !why.HasPlace {
 		return caption{}
 	}
@@ -20,7 +20,7 @@ func (p pen) cause(why planner.Explanation) caption {
 		p.DrawLine(a.X, a.Y, b.X, b.Y)
 		p.stroke(causeColour, 3*p.weight)
 		radius = max(radius, a.Distance(b)/2+6)
-		text = fmt.Sprintf("gap %.2f m, needs %.2f m", why.Width, why.Needed)
+		text = fmt.Sprintf("gap %.2f %s, needs %.2f %[2]s", why.Width, unit, why.Needed)
 	case planner.CauseKeepOut:
 		text = "keep-out"
 	}

@@ -179,12 +179,14 @@ func (b *Bridge) Unanswered() bool { return b.navigator.Unanswered() }
 // Prepare is [navigator.Navigator.Prepare].
 func (b *Bridge) Prepare(ctx context.Context) bool { return b.navigator.Prepare(ctx) }
 
+// ShutdownReason is the reason in the last status of a live run. Recorded baselines are read by it.
+const ShutdownReason = "the node is shutting down"
+
 // Shutdown ends the goal and returns the empty path that stops the follower.
 func (b *Bridge) Shutdown(now time.Time) Output {
-	const reason = "the node is shutting down"
 	b.setTime(now)
-	b.endGoal(planner.StatusCancelled, reason)
-	out := b.announce(&navigator.Report{Status: planner.StatusCancelled, Message: reason, Publish: true})
+	b.endGoal(planner.StatusCancelled, ShutdownReason)
+	out := b.announce(&navigator.Report{Status: planner.StatusCancelled, Message: ShutdownReason, Publish: true})
 	out.Logs = b.log.drain()
 	return out
 }

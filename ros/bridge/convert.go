@@ -73,3 +73,12 @@ func pathMessage(poses []costmap.Pose, frame string, stamp time.Time) *msg.Path 
 	}
 	return path
 }
+
+// PosesOf returns a path's poses in the plane.
+func PosesOf(path *msg.Path) []costmap.Pose {
+	poses := make([]costmap.Pose, len(path.Poses))
+	for i := range poses {
+		poses[i] = PoseOf(path.Poses[i].Pose)
+	}
+	return poses
+}

@@ -177,6 +177,28 @@ func TestMakePlanHasNoSideEffects(t *testing.T) {
 	}
 }
 
+func TestMakePlanRetriesAreLoggedOnce(t *testing.T) {
+	r := driving(t, nil)
+	r.sendMap(walledRoom(3), "map")
+	retry := func(start msg.PoseStamped, goalY float64) {
+		t.Helper()
+		r.logs = ""
+		for range 20 {
+			start.Pose.Position.X -= 0.01
+			if _, err := r.bridge.MakePlan(t.Context(), r.now, &msg.GetPlanRequest{Start: start, Goal: stamped("map", 2.52, goalY, 0)}); err == nil {
+				t.Fatal("got a path")
+			}
+			r.run(0)
+		}
+		r.expectLog("make_plan has no path")
+	}
+	retry(stamped("map", 1, 1, 0), 1)
+	retry(stamped("map", 1, 1, 0), 2)  // another goal
+	retry(stamped("map", -1, 1, 0), 2) // another cause, whose text changes with the start
+	r.now = r.now.Add(time.Minute)
+	retry(stamped("map", 1, 1, 0), 1)
+}
+
 func TestMakePlanRequests(t *testing.T) {
 	request, r := msg.GetPlanRequest{Goal: stamped("base_link", 0, 2, 0)}, newRig(t, nil)
 	refused := func(request msg.GetPlanRequest, want string) {

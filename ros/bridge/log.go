@@ -26,14 +26,21 @@ func (j *journal) add(level slog.Level, text string) { j.lines = append(j.lines,
 
 // throttled adds a line unless it was added lately: a faulty publisher repeats its fault in every message.
 func (j *journal) throttled(now time.Time, level slog.Level, text string) {
-	if last, said := j.lastSaid[text]; said && now.Sub(last).Abs() < repeatInterval {
-		return
+	if j.isNews(now, text) {
+		j.add(level, text)
+	}
+}
+
+// isNews reports whether a subject may be logged, and if so notes that it has been.
+func (j *journal) isNews(now time.Time, subject string) bool {
+	if last, said := j.lastSaid[subject]; said && now.Sub(last).Abs() < repeatInterval {
+		return false
 	}
 	if j.lastSaid == nil || len(j.lastSaid) >= maxRemembered {
 		j.lastSaid = map[string]time.Time{}
 	}
-	j.lastSaid[text] = now
-	j.add(level, text)
+	j.lastSaid[subject] = now
+	return true
 }
 
 func (j *journal) drain() []Log {

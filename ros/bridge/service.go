@@ -2,22 +2,37 @@ package bridge
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"log/slog"
 	"math"
 	"time"
 
 	"gridstar/costmap"
+	"gridstar/planner"
 	"gridstar/planner/navigator"
 	"gridstar/ros/msg"
 	"gridstar/ros/tf"
 )
 
 // MakePlan answers a make_plan call, and leaves the goal, the path and the costmap as they are.
-// There is always a response to send. An error only says why its plan is empty.
+// There is always a response to send. An error only says why its plan is empty, and the next step logs it.
 func (b *Bridge) MakePlan(ctx context.Context, now time.Time, request *msg.GetPlanRequest) (*msg.GetPlanResponse, error) {
 	b.setTime(now)
 	poses, err := b.makePlan(ctx, request)
+	if err != nil && !errors.Is(err, context.Canceled) {
+		b.logNoPlan(request.Goal, err)
+	}
 	return &msg.GetPlanResponse{Plan: *pathMessage(poses, b.planningFrame(), now)}, err
+}
+
+// logNoPlan throttles by the goal and the kind of failure, not the text: move_base retries without pause,
+// from a start that may move.
+func (b *Bridge) logNoPlan(goal msg.PoseStamped, err error) {
+	if b.log.isNews(b.now, fmt.Sprint("make_plan", goal.Pose.Position, planner.StatusOf(err), errors.Is(err, planner.ErrNoPath))) {
+		b.log.add(slog.LevelWarn, "make_plan has no path: "+err.Error())
+		b.received = true
+	}
 }
 
 func (b *Bridge) makePlan(ctx context.Context, request *msg.GetPlanRequest) ([]costmap.Pose, error) {

@@ -29,6 +29,7 @@ func (b *Bridge) announce(report *navigator.Report) Output {
 	switch {
 	case len(report.Path.Poses) > 0:
 		out.Plan, b.liveFrame = pathMessage(report.Path.Poses, b.mapFrame, b.now), b.mapFrame
+		out.Cells = report.Path.Cells
 	case report.Publish:
 		// Followers ignore a path in another frame than theirs, even one that would stop them.
 		out.Plan, b.liveFrame = pathMessage(nil, cmp.Or(b.liveFrame, b.planningFrame()), b.now), ""

@@ -44,8 +44,7 @@ func replayed(t *testing.T, path string) (status string) {
 	data := must(os.ReadFile(path))(t)
 	saved := must(bag.NewReader(t.Context(), bytes.NewReader(data), int64(len(data))))(t)
 	file := fileOf(t, filepath.Join(t.TempDir(), "settings.yaml"), string(must(replay.Settings(saved))(t)))
-	s := must(config.Load(config.Layers{Files: []string{file}}))(t).Settings
-	must(s.LoadSite())(t)
+	s := must(config.LoadWithSite(config.Layers{Files: []string{file}}))(t).Settings
 	must(0, replay.AddSite(saved, &s))(t)
 	run := must(replay.New(saved, replay.Options{Settings: s, Names: must(ros.NewResolver("", "gridstar", nil))(t)}))(t)
 	must(0, run.Run(t.Context(), func(e *replay.Event) error { status = e.Status.Message; return nil }))(t)

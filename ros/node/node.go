@@ -36,15 +36,11 @@ func Run(ctx context.Context, conf ros.NodeConf, layers config.Layers) error {
 		}
 		tree, _ := private.(param.Dict)
 		layers.Params = paramLayer(n.Name(), tree)
-		loaded, err := config.Load(layers)
+		loaded, err := config.LoadWithSite(layers)
 		if err != nil {
 			return err
 		}
-		warnings, err := loaded.LoadSite()
-		if err != nil {
-			return err
-		}
-		for _, warning := range append(loaded.Warnings, warnings...) {
+		for _, warning := range loaded.Warnings {
 			n.Logger().Warn(warning)
 		}
 		return plan(ctx, n, in, loaded.Settings)

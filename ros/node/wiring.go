@@ -100,12 +100,6 @@ func (l *loop) makePlan(call context.Context, request *msg.GetPlanRequest) (*msg
 		defer stop()
 		defer context.AfterFunc(running, stop)()
 		response, err := l.bridge.MakePlan(search, l.node.Now(), request)
-		if errors.Is(err, context.Canceled) {
-			return response, call.Err() != nil
-		}
-		if err != nil {
-			l.node.Logger().Warn("make_plan has no path: " + err.Error())
-		}
-		return response, true
+		return response, !errors.Is(err, context.Canceled) || call.Err() != nil
 	})
 }

@@ -119,7 +119,7 @@ func (b *Baseline) addStatus(m bag.Message) error {
 		return err
 	}
 	// The end of a live run is no answer to its bag.
-	if status, reason := e.Outcome(); e.value("status") != "" && (status != planner.StatusCancelled || reason != "the node is shutting down") {
+	if status, reason := e.Outcome(); e.value("status") != "" && (status != planner.StatusCancelled || reason != bridge.ShutdownReason) {
 		b.statuses = append(b.statuses, statusOf(e))
 	}
 	return nil

@@ -17,10 +17,6 @@ func (p polyline) length() (length float64) {
 	return length
 }
 
-func between(a, b costmap.Point, share float64) costmap.Point {
-	return costmap.Point{X: a.X + share*(b.X-a.X), Y: a.Y + share*(b.Y-a.Y)}
-}
-
 // segment returns the ends of the segment that starts at a point. The last point's has no length.
 func (p polyline) segment(i int) (a, b costmap.Point) { return p[i], p[min(i+1, len(p)-1)] }
 
@@ -32,7 +28,7 @@ func (p polyline) nearest(to costmap.Point, first int, enough float64) (point co
 		i := (first + k) % len(p)
 		a, b := p.segment(i)
 		if dx, dy := b.X-a.X, b.Y-a.Y; dx*dx+dy*dy > 0 {
-			a = between(a, b, max(0, min(1, ((to.X-a.X)*dx+(to.Y-a.Y)*dy)/(dx*dx+dy*dy))))
+			a = a.Lerp(b, max(0, min(1, ((to.X-a.X)*dx+(to.Y-a.Y)*dy)/(dx*dx+dy*dy))))
 		}
 		if d := a.Distance(to); d < best {
 			best, point, segment = d, a, i
@@ -60,7 +56,7 @@ func (p polyline) farthest(from polyline) (distance float64, at costmap.Point) {
 		a, b := p.segment(i)
 		samples := max(1, min(math.Ceil(a.Distance(b)/spacing), mostSamples))
 		for k := range int(samples) {
-			sample := between(a, b, float64(k)/samples)
+			sample := a.Lerp(b, float64(k)/samples)
 			if near, segment = from.nearest(sample, segment, distance); near.Distance(sample) > distance {
 				distance, at = near.Distance(sample), sample
 			}

@@ -187,7 +187,7 @@ func (r *Replay) stepUntil(ctx context.Context, until time.Time, emit func(*Even
 			}
 		}
 		if out.Status != nil {
-			if err := emit(&Event{Time: at, Status: out.Status, Plan: out.Plan}); err != nil {
+			if err := emit(&Event{Time: at, Status: out.Status, Plan: out.Plan, Cells: slices.Clone(out.Cells)}); err != nil {
 				return err
 			}
 		}
