@@ -197,3 +197,29 @@ func TestPreloadReadsFilesOnceAndLeavesCombinationsOpen(t *testing.T) {
 		t.Error("a wrong value passed")
 	}
 }
+
+func TestAnEmptyFileIsWarnedOf(t *testing.T) {
+	layers := file(t, "")
+	if err := layers.Preload(); err != nil {
+		t.Fatal(err)
+	}
+	if warnings := load(t, layers).Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "holds no settings") {
+		t.Errorf("warnings = %q", warnings)
+	}
+}
+
+func FuzzSettings(f *testing.F) {
+	f.Add("robot_radius: 0.3\nfootprint: '[[1, 1], [-1, 1], [0, -1]]'\nyaw_goal_tolerance: rad(pi/(2+6))\n")
+	f.Add("a: &a {inflation_radius: !degrees 3}\nglobal_costmap:\n  <<: *a\n  plugins: [{name: i, type: 'costmap_2d::InflationLayer'}]\n---\nsmooth: no\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		c, err := Load(file(t, text))
+		if err != nil {
+			return
+		}
+		var printed strings.Builder
+		for _, v := range c.Values() {
+			printed.WriteString(v.Key + ": " + v.Text + "\n")
+		}
+		load(t, file(t, printed.String())) // what is printed is itself a settings file
+	})
+}

@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"gridstar/costmap"
 )
 
@@ -190,8 +188,8 @@ type polygon struct{ field *[]costmap.Point }
 // set takes a list of corners or, as costmap_2d does, a string that holds one.
 func (p polygon) set(raw any) bool {
 	if text, isText := raw.(string); isText {
-		raw = nil
-		if yaml.Unmarshal([]byte(text), &raw) != nil {
+		var err error
+		if raw, err = parseValue(text); err != nil {
 			return false
 		}
 	}
