@@ -42,6 +42,7 @@ type replayRun struct {
 }
 
 func (c *replayCommand) Run(ctx context.Context) error {
+	setGCPercent(300) // messages are small and short-lived
 	run := new(replayRun)
 	defer func() {
 		for _, file := range run.files {

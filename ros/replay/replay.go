@@ -113,7 +113,7 @@ func (r *Replay) Run(ctx context.Context, emit func(*Event) error) error {
 	for _, warning := range r.ignored {
 		r.warn(warning)
 	}
-	for m, err := range r.bag.Messages(func(c *bag.Connection) bool { return r.inputs[c] != nil }) {
+	for m, err := range prefetched(r.bag.Messages(func(c *bag.Connection) bool { return r.inputs[c] != nil })) {
 		if err != nil {
 			return err
 		}

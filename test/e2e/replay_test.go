@@ -220,6 +220,7 @@ func writeSensorBag(b *testing.B, path string, size int) (ours int) {
 		sense("/imu", 100, 320)
 	}
 	check(w.Close())
+	check(file.Sync()) // or the kernel would write it out while the readers are timed
 	return ours
 }
 
