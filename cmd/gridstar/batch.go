@@ -32,6 +32,7 @@ func (c *planCommand) planBatch(ctx context.Context, p *planner.Planner, out *re
 	if err != nil {
 		return err
 	}
+	printWarnings()
 	if c.Format == textFormat {
 		out.describe()
 	}

@@ -50,17 +50,19 @@ func run(arguments []string) int {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
 	err := execute(ctx, arguments)
-	if err == nil {
-		return exitDone
-	}
 	if errors.Is(err, context.Canceled) {
 		err = failure{errors.New("interrupted")}
 	}
-	note("gridstar: %v", err)
-	if errors.As(err, new(failure)) {
+	if err != nil && !errors.As(err, new(failure)) {
+		note("gridstar: %v", err)
+		return exitBadInput
+	}
+	printWarnings()
+	if err != nil {
+		note("gridstar: %v", err)
 		return exitFailed
 	}
-	return exitBadInput
+	return exitDone
 }
 
 func execute(ctx context.Context, arguments []string) error {
@@ -105,8 +107,14 @@ func note(format string, values ...any) {
 	fmt.Fprintln(os.Stderr, lineBreaks.Replace(fmt.Sprintf(format, values...)))
 }
 
-func warn(warnings []string) {
-	for _, warning := range warnings {
+// heldWarnings wait until the input is known to be good, since bad input gets one line only.
+var heldWarnings []string
+
+func warn(warnings []string) { heldWarnings = append(heldWarnings, warnings...) }
+
+func printWarnings() {
+	for _, warning := range heldWarnings {
 		note("warning: %s", warning)
 	}
+	heldWarnings = nil
 }

@@ -25,5 +25,6 @@ func (c *serveMapCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	printWarnings()
 	return node.ServeMap(ctx, conf, file.Grid)
 }

@@ -27,7 +27,7 @@ type world struct {
 // hugeCells is the size from which a map's decoded image is worth handing back to the system.
 const hugeCells = 20_000_000
 
-// loadMap reads a map file and prints its warnings.
+// loadMap reads a map file and notes its warnings.
 func loadMap(path string) (*mapfile.Map, error) {
 	file, err := mapfile.Load(path)
 	if err != nil {
@@ -56,7 +56,7 @@ func (f mapFlags) load() (*world, error) {
 	return newWorld(f.Map, file, layers)
 }
 
-// loadSettings reads the settings and the files that they name, and prints their warnings.
+// loadSettings reads the settings and the files that they name, and notes their warnings.
 func loadSettings(layers config.Layers) (config.Config, error) {
 	loaded, err := config.LoadWithSite(layers)
 	warn(loaded.Warnings)
@@ -90,6 +90,7 @@ func (w *world) imageRow(y int) int {
 
 // describe prints the map's size and how its cells were read, which shows wrong thresholds at a glance.
 func (w *world) describe() {
+	printWarnings()
 	var free, occupied, unknown, graded int
 	grid := w.file.Grid
 	for _, v := range grid.Data {
