@@ -130,7 +130,7 @@ class Puppet:
             rospy.Subscriber(topic, rospy.AnyMsg, lambda m, count=count: len(m._buff) > 500000 and count.release(), buff_size=1 << 22)
         for i in range(int(rounds)):
             grid = Grid(1000, 1000)
-            grid.cells[-1 - i] = 100
+            grid.info.origin.position.x = -0.001 * (i + 1)  # a map that has moved is sent whole, not as a patch
             self.send("map", OccupancyGrid, grid)
             heard[0].acquire()
             self.goal(48, 48 - i % 2)
