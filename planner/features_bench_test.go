@@ -85,3 +85,17 @@ func BenchmarkCheck(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkVehicle(b *testing.B) {
+	for _, model := range planner.MotionModels() {
+		workload.Rooms(b, string(model), func(b *testing.B, grid *costmap.Grid) {
+			body, options := costmap.DefaultOptions(), planner.DefaultOptions()
+			body.Footprint, options.MotionModel = []costmap.Point{{X: 0.5, Y: 0.2}, {X: -0.2, Y: 0.2}, {X: -0.2, Y: -0.2}, {X: 0.5, Y: -0.2}}, model
+			p, request := workload.Must(planner.New(workload.Must(costmap.New(grid, body)), options)), workload.Across(grid)
+			workload.Time(b, len(grid.Data), "cell", func() error {
+				_, err := p.Plan(b.Context(), request)
+				return err
+			})
+		})
+	}
+}
