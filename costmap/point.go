@@ -49,6 +49,9 @@ type Pose struct{ X, Y, Yaw float64 }
 // Point returns the pose's position.
 func (p Pose) Point() Point { return Point{p.X, p.Y} }
 
+// TurnTo returns the turn, the short way, from the pose's heading to another's.
+func (p Pose) TurnTo(q Pose) float64 { return math.Remainder(q.Yaw-p.Yaw, 2*math.Pi) }
+
 // Finite reports whether the pose holds no NaN and no infinity.
 func (p Pose) Finite() bool { return finite(p.X) && finite(p.Y) && finite(p.Yaw) }
 

@@ -113,5 +113,5 @@ func (n *Navigator) robotIsNear(pose costmap.Pose) bool {
 }
 
 func (n *Navigator) robotFaces(pose costmap.Pose) bool {
-	return math.Abs(math.Remainder(n.robot.Yaw-pose.Yaw, 2*math.Pi)) <= n.options.YawGoalTolerance
+	return math.Abs(pose.TurnTo(n.robot)) <= n.options.YawGoalTolerance
 }

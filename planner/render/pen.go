@@ -75,7 +75,7 @@ func (p pen) bodies(path []costmap.Pose, footprint []costmap.Point) {
 	moved := math.Inf(1)
 	for i, pose := range path {
 		if i > 0 {
-			moved += pose.Point().Distance(path[i-1].Point()) + reach*math.Abs(math.Remainder(pose.Yaw-path[i-1].Yaw, 2*math.Pi))
+			moved += pose.Point().Distance(path[i-1].Point()) + reach*math.Abs(path[i-1].TurnTo(pose))
 		}
 		if len(footprint) == 0 || moved < 1.2*reach && i < len(path)-1 {
 			continue

@@ -56,7 +56,7 @@ func (s *failureSaver) offer(out bridge.Output, settings *config.Settings) {
 }
 
 func near(a, b costmap.Pose) bool {
-	return a.Point().Distance(b.Point()) <= sameGoal && math.Abs(math.Remainder(a.Yaw-b.Yaw, 2*math.Pi)) <= sameGoal
+	return a.Point().Distance(b.Point()) <= sameGoal && math.Abs(b.TurnTo(a)) <= sameGoal
 }
 
 // close lets run return once the queue is written.

@@ -59,7 +59,7 @@ func (b *Body) Sweep(from, to costmap.Pose) (obstacle costmap.Cell, hits bool) {
 	if !b.gather(from.Point(), to.Point()) {
 		return obstacle, false
 	}
-	turn := math.Remainder(to.Yaw-from.Yaw, 2*math.Pi)
+	turn := from.TurnTo(to)
 	// No point of the body moves further than this, so it can advance by its gap and miss nothing.
 	motion := from.Point().Distance(to.Point()) + b.reach*math.Abs(turn)
 	measure := b.gap
