@@ -42,19 +42,24 @@ func unreadable(err error) error {
 	return fmt.Errorf("%w; save it again as PGM, PNG, BMP or JPEG", err)
 }
 
-// A level is the sum of an opaque pixel's 8-bit red, green and blue, or transparent.
+// A level is the sum of a pixel's 8-bit red, green and blue, plus translucent if the pixel is neither opaque nor transparent.
 type level uint16
 
 const (
 	savedUnknown level = 3 * 205 // what map savers write for an unknown cell
-	transparent  level = 3*255 + 1
+	translucent  level = 3*255 + 1
+	transparent  level = 2 * translucent
 )
 
 func levelOf(c color.RGBA64) level {
-	if c.A != 0xffff {
+	switch c.A {
+	case 0xffff:
+		return level(c.R>>8 + c.G>>8 + c.B>>8)
+	case 0:
 		return transparent
 	}
-	return level(c.R>>8 + c.G>>8 + c.B>>8)
+	paint := color.NRGBAModel.Convert(c).(color.NRGBA)
+	return translucent + level(paint.R) + level(paint.G) + level(paint.B)
 }
 
 type mode string
@@ -72,9 +77,16 @@ type shading struct {
 	occupied, free float64
 }
 
-// occupancy follows ROS 1's map_server, except that a transparent pixel is always unknown.
+// occupancy follows ROS 1's map_server, except that a pixel that is not opaque is unknown unless its paint is an obstacle's.
 func (s shading) occupancy(l level) int8 {
 	if l == transparent {
+		return costmap.OccupancyUnknown
+	}
+	if l >= translucent {
+		painted := s.occupancy(l - translucent)
+		if painted < costmap.OccupancyUnknown || int(painted) >= costmap.DefaultOptions().LethalCostThreshold {
+			return painted
+		}
 		return costmap.OccupancyUnknown
 	}
 	grey := float64(l) / 3
@@ -131,9 +143,9 @@ func rowReader(picture image.RGBA64Image) func(y int, levels []level) {
 	case *image.Paletted:
 		return paletteReader(p)
 	case *image.RGBA:
-		return fourByteReader(p.Pix, p.Stride)
+		return fourByteReader(p, p.Pix, p.Stride)
 	case *image.NRGBA:
-		return fourByteReader(p.Pix, p.Stride)
+		return fourByteReader(p, p.Pix, p.Stride)
 	default:
 		return func(y int, levels []level) {
 			for x := range levels {
@@ -160,14 +172,14 @@ func paletteReader(p *image.Paletted) func(int, []level) {
 }
 
 // fourByteReader serves RGBA and NRGBA alike: they differ only in pixels that are not opaque.
-func fourByteReader(pix []byte, stride int) func(int, []level) {
+func fourByteReader(picture image.RGBA64Image, pix []byte, stride int) func(int, []level) {
 	return func(y int, levels []level) {
 		row := pix[y*stride:]
 		for x := range levels {
 			if p := row[4*x : 4*x+4]; p[3] == 0xff {
 				levels[x] = level(p[0]) + level(p[1]) + level(p[2])
 			} else {
-				levels[x] = transparent
+				levels[x] = levelOf(picture.RGBA64At(x, y))
 			}
 		}
 	}

@@ -138,11 +138,25 @@ func TestModes(t *testing.T) {
 		saverYAML:                                    {100, -1, 0, -1, -1},
 		saverYAML + "mode: Scale":                    {100, 47, 0, -1, -1},
 		saverYAML + "mode: raw":                      {0, 150 - 256, -1, -1, -1},
-		edit("negate: 0", "negate: true"):            {0, -1, 100, -1, -1},
+		edit("negate: 0", "negate: true"):            {0, -1, 100, 100, -1},
 		edit("negate: 0", "negate: 1") + "mode: raw": {-1, 105, 0, -1, -1},
 	} {
 		m, err := loadImage(yaml, encode(t, png.Encode, picture))
 		wantCells(t, m, err, want...)
+	}
+}
+
+func TestWallPaintedWithASoftBrushIsStillAnObstacle(t *testing.T) {
+	paints := color.Palette{color.NRGBA{A: 254}, color.NRGBA{A: 230}, color.NRGBA{A: 60}, color.NRGBA{}, color.NRGBA{255, 255, 255, 230}}
+	box := image.Rect(0, 0, len(paints), 1)
+	for _, picture := range []draw.Image{image.NewNRGBA(box), image.NewNRGBA64(box), image.NewPaletted(box, paints)} {
+		for x, paint := range paints {
+			picture.Set(x, 0, paint)
+		}
+		for _, yaml := range []string{saverYAML, saverYAML + "mode: scale"} {
+			m, err := loadImage(yaml, encode(t, png.Encode, picture))
+			wantCells(t, m, err, 100, 100, 100, -1, -1)
+		}
 	}
 }
 
@@ -164,8 +178,10 @@ func TestRowReadersAgreeWithPlainColours(t *testing.T) {
 			for x, got := range levels {
 				r, g, b, a := picture.At(x, y).RGBA()
 				want := level(r/256 + g/256 + b/256)
-				if a < 0xffff {
+				if paint := color.NRGBAModel.Convert(picture.At(x, y)).(color.NRGBA); a == 0 {
 					want = transparent
+				} else if a < 0xffff {
+					want = translucent + level(paint.R) + level(paint.G) + level(paint.B)
 				}
 				if got != want {
 					t.Fatalf("%T at (%d, %d): level %d, want %d", picture, x, y, got, want)
