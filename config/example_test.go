@@ -12,6 +12,6 @@ func ExampleLoad() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(c.Costmap.RobotRadius, c.Costmap.InflationRadius, c.RobotBaseFrame)
-	// Output: 0.3 0.55 base_link
+	fmt.Println(c.Costmap.RobotRadius, c.Costmap.CostScalingFactor, c.RobotBaseFrame)
+	// Output: 0.3 10 base_link
 }

@@ -11,9 +11,13 @@ robot_radius: 0.22
 # Takes three or more corners, [[x, y], ...], or [] for none.
 footprint: []
 
-# Margin around the body, in metres; auto is half a cell.
+# Metres from the body to an obstacle cell's centre: half a cell covers its square, and the rest is margin; auto is half a cell and a margin of 0.05, or of an eighth of the body's width if that is less.
 # Takes auto or a number from 0 to 100.
 footprint_padding: auto
+
+# Raise a footprint_padding that is less than auto; a padding from move_base's files turns this on.
+# Takes true or false.
+padding_at_least_auto: false
 
 # ---- Costs ----
 
@@ -21,9 +25,9 @@ footprint_padding: auto
 # Takes a topic name.
 map_topic: "map"
 
-# How far from an obstacle its cost reaches, in metres.
-# Takes a number from 0 to 100.
-inflation_radius: 0.55
+# How far from an obstacle its cost reaches, in metres; auto grows with the robot.
+# Takes auto or a number from 0 to 100.
+inflation_radius: auto
 
 # How fast that cost decays, per metre; lower keeps paths farther from walls.
 # Takes a number from 0 to 10000.
@@ -49,9 +53,9 @@ allow_unknown: false
 # Takes a whole number from 0 to 252.
 unknown_cost: 252
 
-# Inflate unknown cells and the map's edge like walls.
-# Takes true or false.
-inflate_around_unknown: false
+# Which unknown cells are obstacles, as the map's edge then is too: auto is areas of 0.15 m or more, or none under allow_unknown; true is all; false is none.
+# Takes auto, true or false.
+inflate_around_unknown: auto
 
 # ---- Site rules ----
 
@@ -125,6 +129,10 @@ escape: true
 # Takes grid, dubins or reeds_shepp.
 motion_model: grid
 
+# When a grid robot may back up: never; needed, only to leave or enter a place with no room to turn; or freely, at reverse_penalty.
+# Takes never, needed or freely.
+reversing: needed
+
 # A car's tightest turn, at its base frame, in metres.
 # Takes a number from 0.01 to 100.
 minimum_turning_radius: 0.4
@@ -137,7 +145,7 @@ reverse_penalty: 2
 # Takes a number from 0 to 1000.
 direction_change_penalty: 0.5
 
-# Publish a path only as far as its next change of direction.
+# Publish a car's path only as far as its next change of direction.
 # Takes true or false.
 one_direction_at_a_time: false
 

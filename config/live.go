@@ -66,6 +66,11 @@ func (boolean) describe(t *Tunable) bool {
 	return true
 }
 
+func (unknownRule) describe(t *Tunable) bool {
+	t.Choices = []string{"auto", "true", "false"}
+	return true
+}
+
 func (polygon) describe(*Tunable) bool { return true }
 
 func (n name) describe(t *Tunable) bool {

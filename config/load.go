@@ -17,8 +17,6 @@ type Layers struct {
 	Sets   []string // KEY=VALUE; a later one wins
 
 	InCells bool // the map has no scale; see [costmap.Options]
-
-	warnings []string // about the files that were read
 }
 
 // Config is checked settings that remember where each value came from.
@@ -78,7 +76,7 @@ func (l *Layers) merge() (Config, *tree, error) {
 			return Config{}, nil, err
 		}
 		if len(file) == 0 {
-			l.warnings = append(slices.Clip(l.warnings), l.Files[0]+" holds no settings; check that it was saved whole")
+			return Config{}, nil, fmt.Errorf("%s holds no settings; check that it was saved whole, or leave it out to use the defaults", l.Files[0])
 		}
 		l.Base = slices.Concat(l.Base, file)
 	}
@@ -86,7 +84,7 @@ func (l *Layers) merge() (Config, *tree, error) {
 	if err != nil {
 		return Config{}, nil, err
 	}
-	c := Config{Settings: Defaults(), Warnings: slices.Clone(l.warnings), sources: map[string]string{}}
+	c := Config{Settings: Defaults(), sources: map[string]string{}}
 	c.Costmap.InCells = l.InCells
 	t := newTree(slices.Concat(l.Base, l.Params, sets))
 	err = c.apply(t.settings())

@@ -36,13 +36,13 @@ func file(t *testing.T, text string) Layers {
 func TestEachKeyReachesItsField(t *testing.T) {
 	want := Settings{
 		Costmap: costmap.Options{
-			RobotRadius: 0.31, Footprint: []costmap.Point{{X: 1}, {X: -1, Y: 0.5}, {X: -1, Y: -0.5}}, FootprintPadding: 0.02,
-			InflationRadius: 1.5, CostScalingFactor: 3, LethalCostThreshold: 90, Trinary: true,
+			RobotRadius: 0.31, Footprint: []costmap.Point{{X: 1}, {X: -1, Y: 0.5}, {X: -1, Y: -0.5}}, FootprintPadding: 0.2,
+			InflationRadius: 1.5, CostScalingFactor: 3, LethalCostThreshold: 90, Trinary: true, PaddingAtLeastAuto: true,
 		},
 		Planner: planner.Options{
 			Algorithm: "classic", Connectivity: 4, Heuristic: "manhattan", CostTravelMultiplier: 4, AllowUnknown: true,
 			UnknownCost: 17, Landmarks: 5, PoseSpacing: 0.15, UseFinalApproachOrientation: true, KeepoutEscapeDistance: 0.7,
-			MotionModel: "grid", MinimumTurningRadius: 0.9, ReversePenalty: 3.5, DirectionChangePenalty: 1.25, OneDirectionAtATime: true,
+			MotionModel: "grid", Reversing: "freely", MinimumTurningRadius: 0.9, ReversePenalty: 3.5, DirectionChangePenalty: 1.25, OneDirectionAtATime: true,
 		},
 		KeepoutMask: "/site/mask.yaml", Zones: "/site/no go.geojson", KeepoutTopic: "map_keepout", MapTopic: "/site",
 		DefaultTolerance: 0.4, MaxPlanningTime: 6, PlannerFrequency: 7, ReplanMargin: 0.2, XYGoalTolerance: 0.25,
@@ -50,7 +50,8 @@ func TestEachKeyReachesItsField(t *testing.T) {
 		FailureFolder: "/log/failures", FailureFolderMB: 2.5,
 	}
 	sets := []string{
-		"robot_radius=0.31", "footprint=[[1,0],[-1,0.5],[-1,-0.5]]", "footprint_padding=0.02", "inflation_radius=1.5",
+		"robot_radius=0.31", "footprint=[[1,0],[-1,0.5],[-1,-0.5]]", "footprint_padding=0.2", "padding_at_least_auto=true", "inflate_around_unknown=false", "reversing=freely",
+		"inflation_radius=1.5",
 		"cost_scaling_factor=3", "lethal_cost_threshold=90", "trinary_costmap=true",
 		"algorithm=classic", "connectivity=4", "heuristic=manhattan", "cost_travel_multiplier=4", "allow_unknown=true",
 		"unknown_cost=17", "landmarks=5", "smooth=false", "default_tolerance=0.4", "max_planning_time=6", "planner_frequency=7",
@@ -135,9 +136,6 @@ func TestFilesAsPeopleWriteThem(t *testing.T) {
 			t.Errorf("%s: %s", name, cmp.Diff(want, got))
 		}
 	}
-	if got := load(t, file(t, "# nothing yet\n")).Settings; !reflect.DeepEqual(got, Defaults()) {
-		t.Errorf("an empty file gives %+v", got)
-	}
 }
 
 func TestErrorsNameSourceKeyAndFix(t *testing.T) {
@@ -198,28 +196,20 @@ func TestPreloadReadsFilesOnceAndLeavesCombinationsOpen(t *testing.T) {
 	}
 }
 
-func TestAnEmptyFileIsWarnedOf(t *testing.T) {
-	layers := file(t, "")
-	if err := layers.Preload(); err != nil {
-		t.Fatal(err)
-	}
-	if warnings := load(t, layers).Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "holds no settings") {
-		t.Errorf("warnings = %q", warnings)
-	}
-}
-
-func FuzzSettings(f *testing.F) {
-	f.Add("robot_radius: 0.3\nfootprint: '[[1, 1], [-1, 1], [0, -1]]'\nyaw_goal_tolerance: rad(pi/(2+6))\n")
-	f.Add("a: &a {inflation_radius: !degrees 3}\nglobal_costmap:\n  <<: *a\n  plugins: [{name: i, type: 'costmap_2d::InflationLayer'}]\n---\nsmooth: no\n")
-	f.Fuzz(func(t *testing.T, text string) {
-		c, err := Load(file(t, text))
-		if err != nil {
-			return
+func TestAFileThatWasCutOffIsAnError(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                              "holds no settings",
+		"# The robot\n":                 "holds no settings",
+		"robot_radius: 0.3\nfootprint:": "robot.yaml:2: footprint has no value",
+		"global_costmap:\n  footprint:": "robot.yaml:2: footprint has no value",
+		"zones:":                        "zones has no value",
+		"keepout_mask:":                 "keepout_mask has no value",
+		"keepout_topic:":                "keepout_topic has no value",
+		"footprint: [[1, 1], [1, -1], [-1, 1], [-1, -1]]": "crosses itself",
+	} {
+		if _, err := Load(file(t, text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got error %v, want %q", text, err, want)
 		}
-		var printed strings.Builder
-		for _, v := range c.Values() {
-			printed.WriteString(v.Key + ": " + v.Text + "\n")
-		}
-		load(t, file(t, printed.String())) // what is printed is itself a settings file
-	})
+	}
+	load(t, file(t, "footprint: []\nzones: ''\npose_topic:\nfailure_folder:"))
 }

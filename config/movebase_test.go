@@ -24,20 +24,20 @@ var robots = []struct {
 }{
 	{"turtlebot3", "+costmap_common_params_burger global_costmap_params move_base_params",
 		"footprint=[[-0.105,-0.105],[-0.105,0.105],[0.041,0.105],[0.041,-0.105]] inflation_radius=1 cost_scaling_factor=3 " +
-			"robot_base_frame=base_footprint transform_tolerance=0.5 planner_frequency=5", 0.13},
+			"robot_base_frame=base_footprint transform_tolerance=0.5 planner_frequency=5", 0.12425},
 	{"turtlebot3", "+costmap_common_params_waffle global_costmap_params move_base_params",
 		"footprint=[[-0.205,-0.155],[-0.205,0.155],[0.077,0.155],[0.077,-0.155]] inflation_radius=1 cost_scaling_factor=3 " +
-			"robot_base_frame=base_footprint transform_tolerance=0.5 planner_frequency=5", 0.18},
+			"robot_base_frame=base_footprint transform_tolerance=0.5 planner_frequency=5", 0.20475},
 	{"turtlebot2", "+costmap_common_params global_costmap_params move_base_params global_planner_params navfn_global_planner_params",
-		"robot_radius=0.2 inflation_radius=0.5 cost_scaling_factor=5 robot_base_frame=base_footprint transform_tolerance=0.5", 0.225},
+		"robot_radius=0.2 inflation_radius=0.5 cost_scaling_factor=5 robot_base_frame=base_footprint transform_tolerance=0.5", 0.275},
 	{"husky", "planner +costmap_common >costmap_global_static",
 		"footprint=[[-0.5,-0.33],[-0.5,0.33],[0.5,0.33],[0.5,-0.33]] inflation_radius=1 map_topic=/map transform_tolerance=0.5 " +
-			"allow_unknown=true default_tolerance=0.1", 0.355},
+			"allow_unknown=true default_tolerance=0.1 padding_at_least_auto=true", 0.405},
 	{"jackal", "+costmap_common_params map_nav_params/global_costmap_params move_base_params",
-		"footprint=[[-0.21,-0.165],[-0.21,0.165],[0.21,0.165],[0.21,-0.165]] footprint_padding=0.1 inflation_radius=0.3 " +
+		"footprint=[[-0.21,-0.165],[-0.21,0.165],[0.21,0.165],[0.21,-0.165]] footprint_padding=0.1 padding_at_least_auto=true inflation_radius=0.3 " +
 			"transform_tolerance=0.5 planner_frequency=20", 0.265},
 	{"fetch", "move_base fetch/move_base +costmap_common +fetch/costmap_common >costmap_global >fetch/costmap_global",
-		"robot_radius=0.3 inflation_radius=0.7 transform_tolerance=0.5 planner_frequency=0 allow_unknown=true", 0.325},
+		"robot_radius=0.3 inflation_radius=0.7 transform_tolerance=0.5 planner_frequency=0 allow_unknown=true", 0.375},
 }
 
 func TestRealRobots(t *testing.T) {
@@ -103,7 +103,7 @@ robot_radius: 1`
 func TestMoveBaseTrees(t *testing.T) {
 	for _, c := range []struct{ text, want, warning string }{
 		{"global_costmap: {robot_radius: 0.4}\nrobot_radius: 0.3\nlocal_costmap: {robot_radius: 0.1, inflation_radius: 9}", "robot_radius=0.4", ""},
-		{"global_costmap/robot_radius: 0.4\nrobot_radius: 0.5", "robot_radius=0.4", "reach 0.5 m"},
+		{"global_costmap/robot_radius: 0.4\nrobot_radius: 0.5", "robot_radius=0.4", "1 m wide"},
 		{"global_costmap: {robot_radius: 0.4, inflation_radius: 2}\nglobal_costmap: {robot_radius: 0.5}", "robot_radius=0.5", ""},
 		{"shared: &s {robot_radius: 0.4, inflation_radius: 2}\nglobal_costmap: {inflation_radius: 1, <<: *s}", "robot_radius=0.4 inflation_radius=1", ""},
 		{"robot_radius: 1\nglobal_costmap: {inflation_layer: {inflation_radius: 2}}", "robot_radius=1 inflation_radius=2", ""},
@@ -112,7 +112,8 @@ func TestMoveBaseTrees(t *testing.T) {
 			"robot_radius=1 default_tolerance=2", ""},
 		{"robot_radius: 1\nNavfnROS: {allow_unknown: On}", "robot_radius=1 allow_unknown=true", "unmapped"},
 		{"robot_radius: 1\nTrajectoryPlannerROS: {xy_goal_tolerance: 0.3}", "robot_radius=1", "never report arrival"},
-		{"global_costmap: {robot_radius: 1, footprint_padding: 0.01}", "robot_radius=1", ""},
+		{"global_costmap: {robot_radius: 1, footprint_padding: 0.01}", "robot_radius=1 padding_at_least_auto=true", ""},
+		{"global_costmap: {robot_radius: 1, footprint_padding: 0.06}", "robot_radius=1 footprint_padding=0.06 padding_at_least_auto=true", ""},
 		{"footprint_padding: 0.01", "footprint_padding=0.01", "touch a wall"},
 		{"global_costmap: {robot_radius: 1, lethal_cost_threshold: 254}", "robot_radius=1 lethal_cost_threshold=100", "probably walls"},
 		{"robot_radius: 1\ntrack_unknown_space: no", "robot_radius=1", "stay blocked"},

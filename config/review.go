@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -31,6 +30,7 @@ func (t *tree) review(c *Config) error {
 	if err := t.settleSize(c, unread); err != nil {
 		return err
 	}
+	c.raisePadding()
 	for _, a := range unread {
 		t.warnOfUnread(c, a)
 	}
@@ -43,19 +43,17 @@ func (c *Config) warn(format string, values ...any) {
 	c.Warnings = append(c.Warnings, fmt.Sprintf(format, values...))
 }
 
-// extent returns how far a body reaches to either side of its x axis, and in any direction.
-func extent(o costmap.Options) (side, farthest float64) {
+// width returns a body's extent along its y axis.
+func width(o costmap.Options) float64 {
 	if len(o.Footprint) == 0 {
-		return o.RobotRadius, o.RobotRadius
+		return 2 * o.RobotRadius
 	}
-	for _, corner := range o.Footprint {
-		side, farthest = max(side, math.Abs(corner.Y)), max(farthest, math.Hypot(corner.X, corner.Y))
-	}
-	return side, farthest
+	low, high := costmap.Outline(o.Footprint).Bounds()
+	return high.Y - low.Y
 }
 
-// statedSize returns the side reach of the body that a key describes, if it describes one.
-func statedSize(a assignment) (side float64, stated bool) {
+// statedSize returns the width of the body that a key describes, if it describes one.
+func statedSize(a assignment) (size float64, stated bool) {
 	var body costmap.Options
 	switch name := a.name(); {
 	case strings.Contains(name, "footprint") || name == "vertices":
@@ -63,15 +61,15 @@ func statedSize(a assignment) (side float64, stated bool) {
 	case slices.Contains([]string{"robot_radius", "radius", "inscribed_radius", "circumscribed_radius"}, name):
 		body.RobotRadius, _ = toFloat(a.raw)
 	}
-	side, _ = extent(body)
-	return side, side > 0
+	size = width(body)
+	return size, size > 0
 }
 
 // settleSize keeps a robot from being taken for a smaller one because its size went unread.
 func (t *tree) settleSize(c *Config, unread Layer) error {
 	radius, hasRadius := t.chosen["robot_radius"]
 	sized := hasRadius || len(c.Costmap.Footprint) > 0
-	side, _ := extent(c.Costmap)
+	planned := width(c.Costmap)
 	for _, a := range unread {
 		switch size, stated := statedSize(a); {
 		case !stated:
@@ -79,8 +77,8 @@ func (t *tree) settleSize(c *Config, unread Layer) error {
 			return fmt.Errorf("%s: the robot's size is given only as %.80q, which is not read; "+
 				"set footprint or robot_radius at the top level or under global_costmap", a.source, a.key)
 		// A running move_base fills in its default radius beside a footprint.
-		case size > side && (a.name() != "robot_radius" || len(c.Costmap.Footprint) == 0):
-			c.warn("%s: %.80q is not read, and makes the robot reach %.3g %s to the side; paths are planned for %.3g %[4]s", a.source, a.key, size, c.Costmap.Unit(), side)
+		case size > planned && (a.name() != "robot_radius" || len(c.Costmap.Footprint) == 0):
+			c.warn("%s: %.80q is not read, and makes the robot %.3g %s wide; paths are planned for %.3g %[4]s", a.source, a.key, size, c.Costmap.Unit(), planned)
 		}
 	}
 	switch footprint := t.chosen["footprint"]; {
@@ -91,6 +89,16 @@ func (t *tree) settleSize(c *Config, unread Layer) error {
 		c.warn("%s: robot_radius has no effect beside the footprint from %s; set footprint to [] to use it", radius.source, footprint.source)
 	}
 	return nil
+}
+
+// raisePadding writes auto for a padding that would be raised to it on any map.
+func (c *Config) raisePadding() {
+	auto := c.Costmap
+	auto.FootprintPadding = costmap.AutoPadding
+	if padding := c.Costmap.FootprintPadding; c.Costmap.PaddingAtLeastAuto && padding >= 0 && auto.Validate() == nil && padding <= auto.Body(1).Margin {
+		c.Costmap = auto
+		c.sources["footprint_padding"] += ", raised from " + decimal(padding)
+	}
 }
 
 // warnOfUnread names an ignored key that its author probably expects to count.
@@ -112,6 +120,9 @@ func (t *tree) warnOfUnread(c *Config, a assignment) {
 	}
 }
 
+// leastPadding is half a cell of the usual 5 cm map, in metres.
+const leastPadding = 0.025
+
 // warnOfValues names the settings that let a path come nearer to danger than the defaults do.
 func (t *tree) warnOfValues(c *Config) {
 	if c.Planner.AllowUnknown {
@@ -121,12 +132,8 @@ func (t *tree) warnOfValues(c *Config) {
 		c.warn("%s: lethal_cost_threshold %d lets paths cross cells that are probably walls on a SLAM map; the default is %d",
 			c.sources["lethal_cost_threshold"], c.Costmap.LethalCostThreshold, usual)
 	}
-	if padding := c.Costmap.FootprintPadding; padding >= 0 && padding < leastPadding && t.chosen["footprint_padding"].tier != tierDefaults {
+	if padding := c.Costmap.FootprintPadding; padding >= 0 && padding < leastPadding && !c.Costmap.PaddingAtLeastAuto && t.chosen["footprint_padding"].tier != tierDefaults {
 		c.warn("%s: footprint_padding %v is under half of a 5 cm cell, so the body may touch a wall; auto fits any map", c.sources["footprint_padding"], padding)
-	}
-	if side, farthest := extent(c.Costmap); farthest > 1.5*side {
-		c.warn("%s: the footprint reaches %.3g %s from the base, and paths are only sure to clear its sides, at %.3g %[3]s; the local planner must check turns",
-			c.sources["footprint"], farthest, c.Costmap.Unit(), side)
 	}
 }
 

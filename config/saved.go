@@ -19,6 +19,9 @@ type folderPath struct{ filePath }
 
 // set refuses a ~ that no shell has expanded, which would make a folder of that name.
 func (f folderPath) set(raw any) bool {
+	if raw == nil {
+		raw = ""
+	}
 	return !strings.HasPrefix(word(raw), "~") && f.filePath.set(raw)
 }
 

@@ -25,18 +25,19 @@ func schema(s *Settings) []section {
 		{"Robot", []setting{
 			{"robot_radius", between(&c.RobotRadius, 0, 100), "Radius of a round robot, in metres."},
 			{"footprint", polygon{&c.Footprint}, "Corners of the body in the base frame, in metres; wins over robot_radius."},
-			{"footprint_padding", between(&c.FootprintPadding, 0, 100).orAuto(costmap.HalfCell), "Margin around the body, in metres; auto is half a cell."},
+			{"footprint_padding", between(&c.FootprintPadding, 0, 100).orAuto(costmap.AutoPadding), "Metres from the body to an obstacle cell's centre: half a cell covers its square, and the rest is margin; auto is half a cell and a margin of 0.05, or of an eighth of the body's width if that is less."},
+			{"padding_at_least_auto", boolean{&c.PaddingAtLeastAuto}, "Raise a footprint_padding that is less than auto; a padding from move_base's files turns this on."},
 		}},
 		{"Costs", []setting{
 			{"map_topic", requiredTopic(&s.MapTopic), "The OccupancyGrid topic that the node plans on; remapping applies to it."},
-			{"inflation_radius", between(&c.InflationRadius, 0, 100), "How far from an obstacle its cost reaches, in metres."},
+			{"inflation_radius", between(&c.InflationRadius, 0, 100).orAuto(costmap.AutoInflation), "How far from an obstacle its cost reaches, in metres; auto grows with the robot."},
 			{"cost_scaling_factor", between(&c.CostScalingFactor, 0, 10_000), "How fast that cost decays, per metre; lower keeps paths farther from walls."},
 			{"lethal_cost_threshold", between(&c.LethalCostThreshold, 1, 100), "The least occupancy that is an obstacle."},
 			{"trinary_costmap", boolean{&c.Trinary}, "Treat occupancy below the threshold as free instead of as a graded cost."},
 			{"map_is_costmap", boolean{&c.MapIsCostmap}, "The map is already inflated, as costmap_2d publishes it."},
 			{"allow_unknown", boolean{&p.AllowUnknown}, "Let paths cross unknown cells."},
 			{"unknown_cost", between(&p.UnknownCost, 0, int(costmap.MaxGraded)), "The cost of an unknown cell under allow_unknown."},
-			{"inflate_around_unknown", boolean{&c.InflateAroundUnknown}, "Inflate unknown cells and the map's edge like walls."},
+			{"inflate_around_unknown", unknownRule{c}, "Which unknown cells are obstacles, as the map's edge then is too: auto is areas of 0.15 m or more, or none under allow_unknown; true is all; false is none."},
 		}},
 		{"Site rules", []setting{
 			{"keepout_mask", filePath{&s.KeepoutMask}, "A map file whose occupied cells the whole body stays out of."},
@@ -61,10 +62,11 @@ func schema(s *Settings) []section {
 		}},
 		{"Vehicles", []setting{
 			{"motion_model", oneOf(&p.MotionModel, planner.MotionModels()...), "grid turns on the spot; dubins is a car that only goes forward; reeds_shepp also reverses."},
+			{"reversing", oneOf(&p.Reversing, planner.Reversings()...), "When a grid robot may back up: never; needed, only to leave or enter a place with no room to turn; or freely, at reverse_penalty."},
 			{"minimum_turning_radius", between(&p.MinimumTurningRadius, planner.MinTurningRadius, planner.MaxTurningRadius), "A car's tightest turn, at its base frame, in metres."},
 			{"reverse_penalty", between(&p.ReversePenalty, 1, planner.MaxPenalty), "Reversing costs this many times as much as going forward."},
 			{"direction_change_penalty", between(&p.DirectionChangePenalty, 0, planner.MaxPenalty), "Metres of travel that a change of direction counts as."},
-			{"one_direction_at_a_time", boolean{&p.OneDirectionAtATime}, "Publish a path only as far as its next change of direction."},
+			{"one_direction_at_a_time", boolean{&p.OneDirectionAtATime}, "Publish a car's path only as far as its next change of direction."},
 		}},
 		{"Navigation", []setting{
 			{"planner_frequency", between(&s.PlannerFrequency, 0, 1000), "Replans a second while a goal is active; 0 replans only when the path is blocked."},
@@ -74,7 +76,7 @@ func schema(s *Settings) []section {
 		}},
 		{"The robot's pose", []setting{
 			{"robot_base_frame", frameName(&s.RobotBaseFrame), "The robot's frame in tf."},
-			{"pose_topic", topicName(&s.PoseTopic), "A topic of PoseStamped, PoseWithCovarianceStamped or Odometry that replaces tf as the robot's pose."},
+			{"pose_topic", topicName(&s.PoseTopic).orBlank(), "A topic of PoseStamped, PoseWithCovarianceStamped or Odometry that replaces tf as the robot's pose."},
 			{"transform_tolerance", between(&s.TransformTolerance, 0, day), "Seconds by which tf may lag behind a stamp."},
 			{"pose_timeout", between(&s.PoseTimeout, 0, day).orAuto(AutoPoseTimeout), "Age in seconds at which the pose is stale; 0 is no limit; auto is 1 for tf and odometry, and no limit for other pose topics."},
 		}},

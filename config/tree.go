@@ -144,6 +144,11 @@ func (t *tree) settings() Layer {
 			layer = append(layer, t.translate(a))
 		}
 	}
+	// move_base leaves a wall cell's own width, and any error, to its local planner.
+	if a, given := t.chosen["footprint_padding"]; given && t.fromMoveBase(a) && t.chosen["padding_at_least_auto"].tier <= a.tier {
+		a.key, a.raw, a.source = "padding_at_least_auto", true, a.source+", since that padding is move_base's"
+		layer = append(layer, a)
+	}
 	return layer
 }
 
@@ -154,16 +159,10 @@ func (t *tree) readsUsualMap(layer string) bool {
 	return !found || strings.TrimPrefix(word(a.raw), "/") == "map"
 }
 
-// leastPadding is half a cell of the usual 5 cm map, in metres.
-const leastPadding = 0.025
-
 // translate converts the values that move_base takes differently.
 func (t *tree) translate(a assignment) assignment {
 	switch v, isNumber := toFloat(a.raw); {
 	case !isNumber || !t.fromMoveBase(a):
-	case a.key == "footprint_padding" && v >= 0 && v < leastPadding:
-		// Distances run to the centres of wall cells. move_base leaves the rest to its local planner.
-		a.raw, a.source = "auto", a.source+", raised from "+decimal(v)
 	case a.key == "lethal_cost_threshold" && v > 100:
 		a.raw, a.source = 100, a.source+", lowered from "+decimal(v)
 	}

@@ -101,6 +101,27 @@ func (b boolean) set(raw any) bool {
 func (boolean) accepts() string  { return "true or false" }
 func (b boolean) String() string { return strconv.FormatBool(*b.field) }
 
+// unknownRule is inflate_around_unknown, which stands for two options.
+type unknownRule struct{ options *costmap.Options }
+
+func (u unknownRule) set(raw any) bool {
+	every, isAuto := false, word(raw) == "auto"
+	if !isAuto && !(boolean{&every}).set(raw) {
+		return false
+	}
+	u.options.InflateAroundUnknown, u.options.InflateUnknownAreas = every, isAuto
+	return true
+}
+
+func (unknownRule) accepts() string { return "auto, true or false" }
+
+func (u unknownRule) String() string {
+	if u.options.InflateUnknownAreas && !u.options.InflateAroundUnknown {
+		return "auto"
+	}
+	return strconv.FormatBool(u.options.InflateAroundUnknown)
+}
+
 type choice[T ~string | int] struct {
 	field   *T
 	choices []T
@@ -133,6 +154,7 @@ type name struct {
 	pattern *regexp.Regexp
 	phrase  string
 	trim    string // leading characters that mean nothing
+	blank   bool   // a key with no value means none; a cut-off file could not make that unsafe
 }
 
 var (
@@ -141,17 +163,26 @@ var (
 	topicPattern         = regexp.MustCompile(`^([A-Za-z/~][\w/]*)?$`)
 )
 
-func frameName(field *string) name { return name{field, framePattern, "a frame name", "/"} }
+func frameName(field *string) name {
+	return name{field: field, pattern: framePattern, phrase: "a frame name", trim: "/"}
+}
 func topicName(field *string) name {
-	return name{field, topicPattern, `a topic name, or "" for none`, ""}
+	return name{field: field, pattern: topicPattern, phrase: `a topic name, or "" for none`}
 }
 
-func requiredTopic(field *string) name { return name{field, requiredTopicPattern, "a topic name", ""} }
+func (n name) orBlank() name {
+	n.blank = true
+	return n
+}
+
+func requiredTopic(field *string) name {
+	return name{field: field, pattern: requiredTopicPattern, phrase: "a topic name"}
+}
 
 func (n name) set(raw any) bool {
 	text, isText := raw.(string)
 	text = strings.TrimLeft(strings.TrimSpace(text), n.trim)
-	if (!isText && raw != nil) || !n.pattern.MatchString(text) {
+	if !isText && (raw != nil || !n.blank) || !n.pattern.MatchString(text) {
 		return false
 	}
 	*n.field = text
@@ -166,7 +197,7 @@ type filePath struct{ field *string }
 
 func (f filePath) set(raw any) bool {
 	text, isText := raw.(string)
-	if !isText && raw != nil {
+	if !isText {
 		return false
 	}
 	*f.field = strings.TrimSpace(text)
@@ -187,6 +218,9 @@ type polygon struct{ field *[]costmap.Point }
 
 // set takes a list of corners or, as costmap_2d does, a string that holds one.
 func (p polygon) set(raw any) bool {
+	if raw == nil {
+		return false
+	}
 	if text, isText := raw.(string); isText {
 		var err error
 		if raw, err = parseValue(text); err != nil {

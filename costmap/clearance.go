@@ -6,11 +6,11 @@ import (
 )
 
 // Reach returns how far inflation extends from an obstacle, in cells.
-func (c *Costmap) Reach() int { return c.halo.reach }
+func (c *Costmap) Reach() int { return c.inflation.reach }
 
 // ClearanceAtLeast returns a distance, in cells, within which no lethal cell's centre lies from the
 // centre of any cell of the given cost or less.
-func (c *Costmap) ClearanceAtLeast(cost uint8) float64 { return c.halo.nearest[cost] }
+func (c *Costmap) ClearanceAtLeast(cost uint8) float64 { return c.inflation.nearest[cost] }
 
 // Clearance returns the distance from the segment ab to the nearest lethal cell's centre, or limit
 // if none is nearer. All are in cell units. The time grows with the segment's bounding box.
@@ -43,7 +43,7 @@ func (c *Costmap) clearance(a, b Point, limit float64, keepOutsCount bool) float
 				cell := Cell{X: x + bits.TrailingZeros64(walls), Y: y}
 				to := Middle(cell).Sub(a)
 				gap := to.Sub(along.Scale(clamp01(to.Dot(along) * perLength)))
-				if squared := gap.Dot(gap); squared < nearest && (keepOutsCount || c.isObstacle(cell)) {
+				if squared := gap.Dot(gap); squared < nearest && (keepOutsCount || c.OwnCost(cell) == Lethal) {
 					nearest = squared
 				}
 			}

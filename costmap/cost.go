@@ -4,7 +4,7 @@ package costmap
 const (
 	Free      uint8 = 0
 	MaxGraded uint8 = 252 // the dearest cell that can be entered
-	Inscribed uint8 = 253 // the robot's body would touch an obstacle
+	Inscribed uint8 = 253 // the body's core would break the margin
 	Lethal    uint8 = 254
 	Unknown   uint8 = 255
 )

@@ -16,9 +16,14 @@ type Costmap struct {
 	occupancy Grid
 	overlay   overlay
 	raster    Raster
+	body      Body
 	walls     bitmap // lethal cells
-	sources   bitmap // cells that inflate: walls, and by option unknown cells
-	halo      halo
+	obstacles bitmap // walls, and by option unknown cells
+	notFree   bitmap // cells that the map has as lethal or unknown; only if areaSide is over 1
+	areaSide  int
+	inflation kernel
+	specks    kernel
+	twin      twin
 	history   history
 }
 
@@ -43,29 +48,44 @@ func Adopt(grid *Grid, options Options) (*Costmap, error) {
 
 // rebuild replaces the map with a valid one of any geometry, and keeps its data.
 func (c *Costmap) rebuild(grid *Grid) error {
-	halo, err := newHalo(c.options, grid.Resolution)
+	body := c.options.Body(grid.Resolution)
+	reach, err := c.options.reach(body, grid.Resolution)
 	if err != nil {
 		return err
 	}
-	c.halo = halo
+	c.body, c.areaSide = body, c.options.areaSide(grid.Resolution)
+	c.inflation = obstacleKernel(c.options, body, grid.Resolution, reach)
+	c.specks = speckKernel(c.options, body, grid.Resolution, reach)
 	c.occupancy = *grid
 	c.overlay = newOverlay(c.options, grid.Geometry)
 	c.raster = newRaster(grid.Width, grid.Height)
 	c.walls = newBitmap(grid.Width, grid.Height)
-	c.sources = c.walls
-	if c.options.InflateAroundUnknown {
-		c.sources = newBitmap(grid.Width, grid.Height)
+	c.obstacles = c.walls
+	if c.options.UnknownIsObstacle() {
+		c.obstacles = newBitmap(grid.Width, grid.Height)
+	}
+	if c.areaSide > 1 {
+		c.notFree = newBitmap(grid.Width, grid.Height)
 	}
 	c.paint(grid.Bounds())
 	c.history.record(Change{Area: grid.Bounds(), Cheaper: true, Reshaped: true})
 	return nil
 }
 
-// paint works out the costs of a window whose left edge is a multiple of wordBits,
-// and whose right edge is one too or is the map's.
-func (c *Costmap) paint(window image.Rectangle) {
-	c.paintOwnCosts(window)
-	c.inflate(window)
+// paint works out the costs of separate windows. The left edge of each is a multiple of wordBits,
+// and its right edge is one too or is the map's. Each pass reads what the one before wrote around a window.
+func (c *Costmap) paint(windows ...image.Rectangle) {
+	for _, window := range windows {
+		c.paintOwnCosts(window)
+	}
+	if c.areaSide > 1 {
+		for _, window := range windows {
+			c.markUnknownAreas(window)
+		}
+	}
+	for _, window := range windows {
+		c.inflate(window)
+	}
 }
 
 // Geometry returns the map's size and place.
@@ -77,8 +97,14 @@ func (c *Costmap) Options() Options { return c.options }
 // Occupancy returns the input grid with all patches applied. It is read-only.
 func (c *Costmap) Occupancy() *Grid { return &c.occupancy }
 
-// Radius returns the distance from an obstacle's centre, in metres, within which cells are blocked.
-func (c *Costmap) Radius() float64 { return c.options.radius(c.occupancy.Resolution) }
+// Radius returns the distance from an obstacle's centre, in metres along an axis, within which cells are blocked.
+func (c *Costmap) Radius() float64 { return c.body.band() }
+
+// InflationRadius returns how far graded cost reaches from an obstacle's centre, in metres.
+func (c *Costmap) InflationRadius() float64 { return c.options.inflationRadius(c.body) }
+
+// Room returns the gap beyond the margin, in metres, within which the body pays for its nearness to an obstacle.
+func (c *Costmap) Room() float64 { return max(0, c.InflationRadius()-c.body.band()-c.body.overhang()) }
 
 // Raster returns the cost bytes. They are read-only, and valid until the next update.
 func (c *Costmap) Raster() Raster { return c.raster }
@@ -100,7 +126,7 @@ func (c *Costmap) At(cell Cell) uint8 {
 // Warnings describes options that probably do not do what their user meant.
 func (c *Costmap) Warnings() []string {
 	warnings := c.overlay.warnings(c.Geometry())
-	if radius := c.Radius(); c.options.InflationRadius < radius && !c.options.MapIsCostmap {
+	if radius := c.Radius(); c.InflationRadius() < radius && !c.options.MapIsCostmap {
 		return append(warnings, fmt.Sprintf("inflation_radius %g %s is less than the padded robot's %.3g %[2]s: "+
 			"cells within %.3[3]g %[2]s of an obstacle stay blocked, and no cost keeps paths further away",
 			c.options.InflationRadius, c.options.Unit(), radius))

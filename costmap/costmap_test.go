@@ -48,52 +48,86 @@ func randomWorld(random *rand.Rand) (*Grid, Options) {
 	scribble(random, grid.Data, grid.Width, grid.Height)
 	o := DefaultOptions()
 	o.RobotRadius = float64(random.IntN(7)) * 0.05
-	o.FootprintPadding = []float64{0, HalfCell, 0.01}[random.IntN(3)]
+	o.FootprintPadding = []float64{0, HalfCell, 0.01, 0.06, AutoPadding}[random.IntN(5)]
+	o.InflateUnknownAreas = random.IntN(3) > 0
 	o.InflationRadius = random.Float64() * random.Float64()
 	o.CostScalingFactor = []float64{0, 3, 10, 40}[random.IntN(4)]
 	o.Trinary, o.MapIsCostmap, o.InflateAroundUnknown = random.IntN(4) == 0, random.IntN(6) == 0, random.IntN(4) == 0
 	return grid, o
 }
 
-// plainCost applies the cost model to one cell by looking at every cell in reach.
-func plainCost(grid *Grid, o Options, cell Cell) uint8 {
+// plainObstacles says which cells of a map are obstacles, by trying every square.
+func plainObstacles(grid *Grid, o Options, own func(Cell) uint8) func(Cell) bool {
+	const side = 3 // 0.15 m
+	inArea := map[Cell]bool{}
+	for i := range grid.Data {
+		corner, full := image.Pt(i%grid.Width, i/grid.Width), o.InflateUnknownAreas
+		for j := 0; full && j < side*side; j++ {
+			cell := corner.Add(image.Pt(j%side, j/side))
+			full = cell.In(grid.Bounds()) && own(cell) >= Lethal
+		}
+		for j := 0; full && j < side*side; j++ {
+			inArea[corner.Add(image.Pt(j%side, j/side))] = true
+		}
+	}
+	return func(c Cell) bool {
+		cost := own(c)
+		return cost == Lethal || cost == Unknown && (o.InflateAroundUnknown || o.InflateUnknownAreas && (inArea[c] || !c.In(grid.Bounds())))
+	}
+}
+
+// plainCosts applies the cost model to each cell of a 5 cm map by looking at every cell in reach.
+func plainCosts(grid *Grid, o Options) func(Cell) uint8 {
 	own := func(c Cell) uint8 {
 		if !c.In(grid.Bounds()) {
 			return Unknown
 		}
 		return o.ownCost(int(grid.Data[c.Y*grid.Width+c.X]))
 	}
-	radius := o.radius(grid.Resolution)
-	reach := int(math.Ceil(max(o.InflationRadius, radius)/grid.Resolution - 1e-6))
-	nearest := reach*reach + 1
-	for dy := -reach; dy <= reach; dy++ {
-		for dx := -reach; dx <= reach; dx++ {
-			if cost := own(cell.Add(image.Pt(dx, dy))); cost == Lethal || cost == Unknown && o.InflateAroundUnknown {
-				nearest = min(nearest, dx*dx+dy*dy)
+	half, margin := min(o.FootprintPadding, 0.025), max(0, o.FootprintPadding-0.025)
+	if o.FootprintPadding < 0 {
+		half, margin = 0.025, map[float64]float64{AutoPadding: min(0.05, o.RobotRadius/4)}[o.FootprintPadding]
+	}
+	band, isObstacle := o.RobotRadius+half+margin, plainObstacles(grid, o, own)
+	reach := int(math.Ceil(max(o.InflationRadius, band)/0.05 - 1e-6))
+	graded := !o.MapIsCostmap
+	return func(cell Cell) uint8 {
+		cost := own(cell)
+		if cost == Lethal || cost == Unknown && o.UnknownIsObstacle() {
+			return cost
+		}
+		for dy := -reach; dy <= reach; dy++ {
+			for dx := -reach; dx <= reach; dx++ {
+				other := cell.Add(image.Pt(dx, dy))
+				if own(other) < Lethal {
+					continue
+				}
+				gap := math.Hypot(max(0, math.Abs(float64(dx))*0.05-half), max(0, math.Abs(float64(dy))*0.05-half)) - o.RobotRadius
+				switch {
+				case !isObstacle(other):
+					if gap < -1e-6 && graded && o.InflateUnknownAreas && o.InflationRadius > band {
+						cost = max(cost, speckCost)
+					}
+				case gap <= 1e-6 || gap < margin-1e-6:
+					return Inscribed
+				case graded && dx*dx+dy*dy <= reach*reach:
+					cost = max(cost, uint8(252*math.Exp(-o.CostScalingFactor*max(0, gap-margin))+1e-9))
+				}
 			}
 		}
-	}
-	cost, distance := own(cell), math.Sqrt(float64(nearest))*grid.Resolution
-	switch {
-	case nearest == 0 || nearest > reach*reach:
-		return cost
-	case distance <= radius+1e-6:
-		return Inscribed
-	case o.MapIsCostmap:
 		return cost
 	}
-	return max(cost, uint8(252*math.Exp(-o.CostScalingFactor*(distance-radius))))
 }
 
 func TestInflationIsExact(t *testing.T) {
 	for seed := range uint64(100) {
 		grid, options := randomWorld(rand.New(rand.NewPCG(seed, 1)))
-		c := mustNew(t, grid, options)
+		c, plainCost := mustNew(t, grid, options), plainCosts(grid, options)
 		for y := -1; y < grid.Height+RasterMargin; y++ {
 			for x := -1; x < grid.Width+RasterMargin-1; x++ {
 				cell, want := image.Pt(x, y), Lethal
 				if cell.In(grid.Bounds()) {
-					want = plainCost(grid, options, cell)
+					want = plainCost(cell)
 				}
 				if got := c.raster.At(cell); got != want {
 					t.Fatalf("seed %d, %+v: cell %v costs %d, want %d", seed, options, cell, got, want)
@@ -105,7 +139,7 @@ func TestInflationIsExact(t *testing.T) {
 
 // checkUpdate holds an updated costmap to a fresh one, and its history to the costs that it had at a version.
 func checkUpdate(c, fresh *Costmap, before []uint8, version uint64) error {
-	if !slices.Equal(c.raster.Cells, fresh.raster.Cells) || !slices.Equal(c.walls.words, fresh.walls.words) {
+	if !slices.Equal(c.raster.Cells, fresh.raster.Cells) || !slices.Equal(c.walls.words, fresh.walls.words) || !slices.Equal(c.obstacles.words, fresh.obstacles.words) {
 		return errors.New("differs from a rebuild")
 	}
 	change := c.ChangesSince(version)
@@ -121,7 +155,9 @@ func TestUpdatesMatchARebuild(t *testing.T) {
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		grid, options := randomWorld(random)
+		grid.Resolution = []float64{0.05, 0.05, 0.02, 0.2}[random.IntN(4)]
 		c := mustNew(t, grid, options)
+		twin := c.WithoutUnknownAreas()
 		for step := range 8 {
 			before, version := slices.Clone(c.raster.Cells), c.Version()
 			var err error
@@ -142,6 +178,9 @@ func TestUpdatesMatchARebuild(t *testing.T) {
 			if err = cmp.Or(err, checkUpdate(c, mustNew(t, grid, options), before, version)); err != nil {
 				t.Fatalf("seed %d, step %d: %v", seed, step, err)
 			}
+			if twin.Options().InflateUnknownAreas || !slices.Equal(twin.raster.Cells, mustNew(t, grid, twin.Options()).raster.Cells) {
+				t.Fatalf("seed %d, step %d: the costmap without unknown areas has not followed", seed, step)
+			}
 			if c.ChangesSince(version).Reshaped {
 				t.Fatalf("seed %d, step %d: the same geometry counts as reshaped", seed, step)
 			}
@@ -160,7 +199,7 @@ func TestHistory(t *testing.T) {
 		if err := c.Patch(image.Rect(100+i, 100, 101+i, 101), []int8{100}); err != nil {
 			t.Fatal(err)
 		}
-		if want := (Change{Area: image.Rect(89, 89, 112, 112)}); i == 0 && c.ChangesSince(first) != want {
+		if want := (Change{Area: image.Rect(88, 88, 113, 113)}); i == 0 && c.ChangesSince(first) != want {
 			t.Errorf("one new obstacle gave %+v, want %+v", c.ChangesSince(first), want)
 		}
 	}
@@ -251,14 +290,6 @@ func TestOccupancyBecomesCost(t *testing.T) {
 		if got := PublishedValue(inflated.ownCost(value)); int(got) != value {
 			t.Errorf("the published value %d comes back as %d", value, got)
 		}
-	}
-}
-
-func TestPolygonRadiusIsItsWidestSide(t *testing.T) {
-	options := DefaultOptions()
-	options.Footprint = []Point{{-0.205, -0.155}, {-0.205, 0.155}, {0.077, 0.155}, {0.077, -0.155}}
-	if got := mustNew(t, blank(1, 1, 0.05), options).Radius(); math.Abs(got-0.18) > 1e-12 {
-		t.Errorf("radius %v, want 0.155 and half a cell", got)
 	}
 }
 

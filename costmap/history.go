@@ -4,7 +4,7 @@ import "image"
 
 // Change sums up what updates did to the costs.
 type Change struct {
-	Area     image.Rectangle // holds every cell whose cost differs; empty if none does
+	Area     image.Rectangle // holds every cell whose cost differs, before inflation or after, or that has become or ceased to be an obstacle; empty if none does
 	Cheaper  bool            // some cell's cost may have fallen, or an unknown cell has become known or the reverse
 	Reshaped bool            // the geometry may differ, so no cell means what it did
 }

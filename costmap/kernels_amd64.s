@@ -14,12 +14,12 @@ GLOBL firstBytes<>(SB), RODATA|NOPTR, $32
 	PUNPCKLWL v, v    \
 	PSHUFD    $0, v, v
 
-// func stamp(costs []uint8, stride int, halo []uint8, haloStride, width, height int, overUnknown uint8)
+// func stamp(costs []uint8, stride int, kernel []uint8, kernelStride, width, height int, overUnknown uint8)
 TEXT ·stamp(SB), NOSPLIT, $0-81
 	MOVQ    costs_base+0(FP), DI
 	MOVQ    stride+24(FP), R8
-	MOVQ    halo_base+32(FP), SI
-	MOVQ    haloStride+56(FP), R9
+	MOVQ    kernel_base+32(FP), SI
+	MOVQ    kernelStride+56(FP), R9
 	MOVQ    width+64(FP), R10
 	MOVBLZX overUnknown+80(FP), AX
 	SPLAT(X7)
@@ -44,7 +44,7 @@ row:
 	PAND    X5, X0
 	MOVO    X7, X2
 	PMAXUB  X0, X2
-	PCMPEQB X0, X2 // the halo reaches overUnknown
+	PCMPEQB X0, X2 // the kernel reaches overUnknown
 	MOVO    X6, X3
 	PCMPEQB X1, X3 // the cell is unknown
 	PAND    X3, X2

@@ -10,12 +10,12 @@ DATA firstBytes<>+0(SB)/8, $-1
 DATA firstBytes<>+8(SB)/8, $-1
 GLOBL firstBytes<>(SB), RODATA|NOPTR, $32
 
-// func stamp(costs []uint8, stride int, halo []uint8, haloStride, width, height int, overUnknown uint8)
+// func stamp(costs []uint8, stride int, kernel []uint8, kernelStride, width, height int, overUnknown uint8)
 TEXT ·stamp(SB), NOSPLIT, $0-81
 	MOVD  costs_base+0(FP), R0
 	MOVD  stride+24(FP), R1
-	MOVD  halo_base+32(FP), R2
-	MOVD  haloStride+56(FP), R3
+	MOVD  kernel_base+32(FP), R2
+	MOVD  kernelStride+56(FP), R3
 	MOVD  width+64(FP), R4
 	MOVD  height+72(FP), R5
 	MOVBU overUnknown+80(FP), R6
@@ -40,7 +40,7 @@ row:
 	VLD1   (R6), [V1.B16]
 	VAND   V29.B16, V0.B16, V0.B16
 	VCMEQ  V30.B16, V1.B16, V3.B16 // the cell is unknown
-	VCMHS_B16(31, 0, 2)            // the halo reaches overUnknown
+	VCMHS_B16(31, 0, 2)            // the kernel reaches overUnknown
 	VUMAX  V0.B16, V1.B16, V1.B16
 	VAND   V3.B16, V2.B16, V2.B16
 	VBIT   V2.B16, V0.B16, V1.B16

@@ -6,7 +6,7 @@ package costmap
 // Their plain twins define them.
 
 //go:noescape
-func stamp(costs []uint8, stride int, halo []uint8, haloStride, width, height int, overUnknown uint8)
+func stamp(costs []uint8, stride int, kernel []uint8, kernelStride, width, height int, overUnknown uint8)
 
 //go:noescape
 func translateTrinary(costs, values *[wordBits]uint8) (lethal, unknown uint64, ok bool)

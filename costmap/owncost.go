@@ -6,7 +6,7 @@ import (
 	"unsafe"
 )
 
-// paintOwnCosts gives each cell of a window its cost before inflation, and marks the cells that inflate.
+// paintOwnCosts gives each cell of a window its cost before inflation, and sets its bits.
 func (c *Costmap) paintOwnCosts(window image.Rectangle) {
 	occupancy, width := asBytes(c.occupancy.Data), c.occupancy.Width
 	for y := window.Min.Y; y < window.Max.Y; y++ {
@@ -15,13 +15,16 @@ func (c *Costmap) paintOwnCosts(window image.Rectangle) {
 		for x := window.Min.X; x < window.Max.X; x += wordBits {
 			end := min(x+wordBits, width)
 			lethal, unknown := c.ownCosts.translate(costs[x:end], values[x:end])
+			word := c.walls.index(x, y)
+			if c.areaSide > 1 {
+				c.notFree.words[word] = lethal | unknown
+			}
 			if rules != nil {
 				lethal |= applyRules(costs[x:end], rules[x:end])
 			}
-			word := c.walls.index(x, y)
 			c.walls.words[word] = lethal
 			if c.options.InflateAroundUnknown {
-				c.sources.words[word] = lethal | unknown
+				c.obstacles.words[word] = lethal | unknown
 			}
 		}
 	}

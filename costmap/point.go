@@ -31,6 +31,23 @@ func (p Point) Cross(q Point) float64 { return float64(p.X*q.Y) - float64(p.Y*q.
 // Distance returns the distance from p to q.
 func (p Point) Distance(q Point) float64 { d := q.Sub(p); return math.Sqrt(d.Dot(d)) }
 
+// SquaredDistanceToSegment returns the square of the distance from p to the segment ab.
+func (p Point) SquaredDistanceToSegment(a, b Point) float64 {
+	to, along := p.Sub(a), b.Sub(a)
+	if ahead := to.Dot(along); ahead > 0 {
+		to = to.Sub(along.Scale(clamp01(ahead / along.Dot(along))))
+	}
+	return to.Dot(to)
+}
+
+// Rotate returns p turned about the origin by the angle of a unit vector.
+func (p Point) Rotate(unit Point) Point {
+	return Point{float64(p.X*unit.X) - float64(p.Y*unit.Y), float64(p.X*unit.Y) + float64(p.Y*unit.X)}
+}
+
+// Unrotate is the inverse of Rotate.
+func (p Point) Unrotate(unit Point) Point { return Point{unit.Dot(p), unit.Cross(p)} }
+
 // Lerp returns the point a share t of the way from p to q.
 func (p Point) Lerp(q Point, t float64) Point { return p.Add(q.Sub(p).Scale(t)) }
 

@@ -111,17 +111,17 @@ func (c *Costmap) SetSite(site Site) error {
 	blank := make([]uint8, c.occupancy.Width)
 	c.repaint(image.Rect(0, 0, len(blank), len(c.overlay.rows)), func(y int, blocks []image.Rectangle) {
 		was, now := c.overlay.rows[y], fresh.row(y)
-		markDifferences(Cell{Y: y}, was.costsOr(blank), now.costsOr(blank), blocks)
+		markDifferences(Cell{Y: y}, was.costsOr(blank), now.costsOr(blank), func(a, b uint8) bool { return a == b }, blocks)
 		c.overlay.rows[y] = now
 	})
 	c.overlay = fresh
-	return nil
+	return c.twin.apply(func(twin *Costmap) error { return twin.SetSite(site) })
 }
 
 // KeepOutAt reports whether a cell is lethal only because of a mask or a zone, and names that for a person.
 // The map itself may hold anything but an obstacle there, unknown space included.
 func (c *Costmap) KeepOutAt(cell Cell) (name string, ok bool) {
-	if !cell.In(c.occupancy.Bounds()) || c.raster.At(cell) != Lethal || c.isObstacle(cell) {
+	if !cell.In(c.occupancy.Bounds()) || c.raster.At(cell) != Lethal || c.OwnCost(cell) == Lethal {
 		return "", false
 	}
 	for _, span := range c.overlay.row(cell.Y).keepOuts {
@@ -130,9 +130,4 @@ func (c *Costmap) KeepOutAt(cell Cell) (name string, ok bool) {
 		}
 	}
 	return keepOutMask, true
-}
-
-// isObstacle reports whether the map itself makes one of its cells lethal.
-func (c *Costmap) isObstacle(cell Cell) bool {
-	return c.ownCosts[uint8(c.occupancy.Data[cell.Y*c.occupancy.Width+cell.X])] == Lethal
 }

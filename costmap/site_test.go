@@ -163,6 +163,7 @@ func TestKeepOutsInflateLikeWalls(t *testing.T) {
 	for seed := range uint64(100) {
 		random := rand.New(rand.NewPCG(seed, 7))
 		grid, options := randomWorld(random)
+		options.InflateUnknownAreas = false // a keep-out is known floor, so it makes no area of the specks beside it
 		mask, walled := blank(grid.Width, grid.Height, float64(float32(0.05))), blank(grid.Width, grid.Height, 0.05)
 		grid.Origin = Pose{X: -15.1, Y: 203.7}
 		mask.Origin = Pose{X: float64(float32(-15.1)), Y: float64(float32(203.7))}

@@ -12,11 +12,12 @@ func (c *Costmap) Update(grid *Grid) error {
 	if err := grid.Validate(); err != nil {
 		return err
 	}
-	if grid.Geometry != c.occupancy.Geometry {
-		return c.rebuild(grid.clone())
+	if grid.Geometry == c.occupancy.Geometry {
+		c.overwrite(grid.Bounds(), grid.Data)
+	} else if err := c.rebuild(grid.clone()); err != nil {
+		return err
 	}
-	c.overwrite(grid.Bounds(), grid.Data)
-	return nil
+	return c.twin.apply(func(twin *Costmap) error { return twin.Update(grid) })
 }
 
 // Patch replaces the occupancy of an area, given row by row. On an error the costmap stays as it was.
@@ -29,15 +30,16 @@ func (c *Costmap) Patch(area image.Rectangle, data []int8) error {
 		return fmt.Errorf("the patch is %d x %d cells but holds %d values", area.Dx(), area.Dy(), len(data))
 	}
 	c.overwrite(area, data)
-	return nil
+	return c.twin.apply(func(twin *Costmap) error { return twin.Patch(area, data) })
 }
 
-// overwrite copies in the occupancy of an area, and repaints around the cells that differ.
+// overwrite copies in the occupancy of an area, and repaints around the cells whose own cost differs.
 func (c *Costmap) overwrite(area image.Rectangle, data []int8) {
+	sameCost := func(a, b uint8) bool { return c.ownCosts[a] == c.ownCosts[b] }
 	c.repaint(area, func(y int, blocks []image.Rectangle) {
 		fresh := asBytes(data)[(y-area.Min.Y)*area.Dx():][:area.Dx()]
 		held := asBytes(c.occupancy.Data)[y*c.occupancy.Width+area.Min.X:][:len(fresh)]
-		if markDifferences(Cell{X: area.Min.X, Y: y}, held, fresh, blocks) {
+		if markDifferences(Cell{X: area.Min.X, Y: y}, held, fresh, sameCost, blocks) {
 			copy(held, fresh)
 		}
 	})
@@ -51,24 +53,25 @@ func (c *Costmap) repaint(area image.Rectangle, replaceRow func(y int, blocks []
 	}
 	var change Change
 	var before []uint8
-	band := max(wordBits, 8*c.halo.extent) // tall enough that the halo's overlap is a small share
+	band := max(wordBits, 8*c.influence()) // tall enough that the windows' overlap is a small share
 	blocks := make([]image.Rectangle, (area.Dx()+wordBits-1)/wordBits)
 	for bottom := area.Min.Y; bottom < area.Max.Y; bottom += band {
 		clear(blocks)
 		for y := bottom; y < min(bottom+band, area.Max.Y); y++ {
 			replaceRow(y, blocks)
 		}
-		// A repaint reads which cells inflate around its window, so all of the band's must be marked first.
 		windows := c.windowsAround(blocks)
 		for _, window := range windows {
 			before = c.appendCosts(before, window)
 		}
-		for _, window := range windows {
-			c.paintOwnCosts(window)
+		c.paint(windows...)
+		for _, block := range blocks {
+			if !block.Empty() { // an obstacle can come or go where inflation hides it
+				change.Area = change.Area.Union(block.Inset(1 - c.areaSide).Intersect(c.occupancy.Bounds()))
+			}
 		}
 		rest := before
 		for _, window := range windows {
-			c.inflate(window)
 			change = change.merge(c.compare(window, rest))
 			rest = rest[window.Dx()*window.Dy():]
 		}
@@ -77,30 +80,40 @@ func (c *Costmap) repaint(area image.Rectangle, replaceRow func(y int, blocks []
 	c.history.record(change)
 }
 
-// markDifferences grows each block's rectangle over the cells that differ in part of a row,
-// and reports whether any does.
-func markDifferences(start Cell, held, fresh []uint8, blocks []image.Rectangle) bool {
+// influence returns how many cells away a change of one cell can change a cost.
+func (c *Costmap) influence() int { return c.inflation.extent + c.areaSide - 1 }
+
+// markDifferences grows each block's rectangle over the cells in part of a row that do not mean the same,
+// and reports whether any byte differs.
+func markDifferences(start Cell, held, fresh []uint8, same func(a, b uint8) bool, blocks []image.Rectangle) bool {
 	if bytes.Equal(fresh, held) {
 		return false
 	}
 	for x := 0; x < len(fresh); x += wordBits {
-		end := min(x+wordBits, len(fresh))
-		if !bytes.Equal(fresh[x:end], held[x:end]) {
-			block := &blocks[x/wordBits]
-			*block = block.Union(image.Rect(x, 0, end, 1).Add(start))
+		first, end := x, min(x+wordBits, len(fresh))
+		if bytes.Equal(fresh[first:end], held[first:end]) {
+			continue
 		}
+		for first < end && same(fresh[first], held[first]) {
+			first++
+		}
+		for first < end && same(fresh[end-1], held[end-1]) {
+			end--
+		}
+		block := &blocks[x/wordBits]
+		*block = block.Union(image.Rect(first, 0, end, 1).Add(start))
 	}
 	return true
 }
 
-// windowsAround returns separate windows that hold every cell that the blocks' halos reach.
+// windowsAround returns separate windows that hold every cell that the blocks influence.
 func (c *Costmap) windowsAround(blocks []image.Rectangle) []image.Rectangle {
 	var windows []image.Rectangle
 	for _, block := range blocks {
 		if block.Empty() {
 			continue
 		}
-		window := block.Inset(-c.halo.extent)
+		window := block.Inset(-c.influence())
 		window.Min.X &^= wordBits - 1
 		window.Max.X = (window.Max.X + wordBits - 1) &^ (wordBits - 1)
 		window = window.Intersect(c.occupancy.Bounds())

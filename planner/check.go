@@ -2,108 +2,56 @@ package planner
 
 import (
 	"gridstar/costmap"
+	"gridstar/planner/internal/curves"
+	"gridstar/planner/internal/safety"
 )
 
-// Check returns nil if a path is safe on the costmap as it is now, or else ErrNoPath with the place.
-// A path that begins with an escape is not.
+// Check returns nil if a path keeps the safety rule on the costmap as it is now, or else ErrNoPath with the place.
+// Its first and last pose may be as tight as any start and goal, but a path that begins with an escape is not safe.
 func (p *Planner) Check(poses []costmap.Pose) error {
 	if len(poses) == 0 {
 		return nil
 	}
-	p.catchUp()
-	p.forgetStart()
-	if _, fault := p.verify(poses[0], poses, 0); fault != nil {
-		return fault.err
-	}
-	return nil
-}
-
-// fault says why poses fail the check.
-type fault struct {
-	err error
-	at  costmap.Point // in cell units
-	// These are set if the line is safe, but the polygon would hit on its way to one of the poses.
-	ofBody bool
-	poses  []costmap.Pose
-	index  int
-}
-
-// verify checks the very poses that would be published for a robot at start, and measures them.
-// floor is the least clearance allowed after any escape, in cells.
-func (p *Planner) verify(start costmap.Pose, poses []costmap.Pose, floor float64) (Path, *fault) {
-	p.checked = p.checked[:0]
 	for _, pose := range poses {
-		p.checked = append(p.checked, p.frame.ToGrid(pose.Point()))
+		if _, ok := p.costs.Geometry().CellAt(pose.Point()); !ok || !pose.Finite() {
+			return fail(ErrNoPath, "the path at %v is off the map", pose.Point())
+		}
 	}
-	floor -= 10 * border
-	escaped := p.escaped(floor)
-	report := p.checker.Inspect(p.checked[escaped:])
-	switch {
-	case report.Blocked:
-		at := costmap.Middle(report.At)
-		return Path{}, &fault{err: fail(ErrNoPath, "the path at %v is %s", p.frame.ToWorld(at), p.describe(report.At)), at: at}
-	case report.Clearance < floor:
-		return Path{}, &fault{err: fail(ErrNoPath, "the path comes within %s of an obstacle", p.distanceText(p.inMetres(report.Clearance))), at: p.checked[escaped+report.Tightest]}
+	p.catchUp()
+	rule, grid := p.robot.rule, p.scale.pathToGrid(poses)
+	first, last := grid[0], grid[len(grid)-1]
+	if rule.SolidGap(first, false).Gap > 0 && p.costs.OwnCost(first.Point().Floor()) != costmap.Inscribed {
+		rule.Start = rule.Allow(safety.Allowance{End: first, Floor: true})
 	}
-	if fault := p.sweep(start, poses); fault != nil {
-		return Path{}, fault
+	if rule.SolidGap(last, false).Gap > 0 {
+		rule.Goal = rule.Allow(safety.Allowance{End: last})
 	}
-	path := Path{Poses: poses, Length: p.inMetres(length(p.checked)), EscapeLength: p.inMetres(length(p.checked[:escaped+1]))}
-	if path.basis.heading = start.Yaw; escaped == 0 {
-		path.basis.tightest = report.Tightest
-	}
-	for i := range escaped {
-		report.Clearance = p.costs.Clearance(p.checked[i], p.checked[i+1], report.Clearance)
-	}
-	path.MinClearance = p.inMetres(report.Clearance)
-	return path, nil
+	_, err := check(&rule, &p.scale, first, grid)
+	return err
 }
 
-func length(points []costmap.Point) float64 {
-	sum := 0.0
-	for i := 1; i < len(points); i++ {
-		sum += points[i-1].Distance(points[i])
+// check is the last stage, and no path leaves without it. It holds the motion of a robot that begins at start and
+// follows poses to the rule, and returns a path with its figures but no poses.
+func check(rule *safety.Rule, s *scale, start curves.Pose, poses []curves.Pose) (Path, error) {
+	verdict := rule.Check(start, poses)
+	switch verdict.Fault {
+	case safety.BaseBlocked:
+		return Path{}, fail(ErrNoPath, "the path at %v is %s", s.geometry.Centre(verdict.At), describe(rule.Costs, verdict.At))
+	case safety.BodyTooClose:
+		name, _ := nameOf(rule.Costs, verdict.At)
+		return Path{}, fail(ErrNoPath, "the path brings the robot's body too close to %s at %v", name, s.geometry.Centre(verdict.At))
 	}
-	return sum
+	return Path{Length: s.inMetres(length(poses)), MinClearance: s.inMetres(verdict.BaseClearance), BodyClearance: s.inMetres(verdict.BodyClearance)}, nil
 }
 
-// escaped returns the point of p.checked up to which it needs, and keeps, the rules of an escape.
-func (p *Planner) escaped(floor float64) (last int) {
-	if p.escape == nil {
-		return 0
-	}
-	for i := 1; i < len(p.checked) && p.checked[i-1].Distance(p.escape.Start) <= p.escape.Limit; i++ {
-		step := p.checked[i-1 : i+1]
-		if report := p.checker.Inspect(step); report.Blocked || report.Clearance < floor {
-			if !p.escape.Allows(step) {
-				break
-			}
+// escapeLength returns how far a checked path needs the allowance of its start.
+func escapeLength(rule *safety.Rule, poses []curves.Pose) float64 {
+	plain, last := *rule, 0
+	plain.Start = safety.Allowance{}
+	for i := 1; i < len(poses) && poses[i-1].Point().Distance(rule.Start.End.Point()) <= rule.Start.Radius; i++ {
+		if plain.Check(poses[i-1], poses[i:i+1]).Fault != safety.None {
 			last = i
 		}
 	}
-	return last
-}
-
-// sweep drives a polygon body from the start along poses. A car turns as it goes. Any other robot drives
-// straight to each pose, and turns there to that pose's heading.
-func (p *Planner) sweep(start costmap.Pose, poses []costmap.Pose) *fault {
-	if p.body == nil {
-		return nil
-	}
-	at := p.gridPose(start)
-	for i, pose := range poses {
-		next := p.gridPose(pose)
-		stops := []costmap.Pose{{X: next.X, Y: next.Y, Yaw: at.Yaw}, next}
-		if p.options.isCar() {
-			stops = stops[1:]
-		}
-		for _, stop := range stops {
-			if obstacle, hits := p.body.Sweep(at, stop); hits {
-				err := fail(ErrNoPath, "the robot's body would hit the obstacle at %v when it is at %v", p.costs.Geometry().Centre(obstacle), pose.Point())
-				return &fault{err: err, at: next.Point(), ofBody: true, poses: poses, index: i}
-			}
-			at = stop
-		}
-	}
-	return nil
+	return length(poses[:last+1])
 }

@@ -12,12 +12,11 @@ import (
 	"github.com/paulmach/orb"
 
 	"gridstar/costmap"
+	"gridstar/planner/internal/safetytest"
 	"gridstar/planner/internal/searchtest"
 )
 
-func box(back, front, side float64) [][2]float64 {
-	return [][2]float64{{front, side}, {-back, side}, {-back, -side}, {front, -side}}
-}
+func box(back, front, side float64) []costmap.Point { return safetytest.Box(front, back, side, side) }
 
 // vehicle is a planner and its judge.
 type vehicle struct {
@@ -25,32 +24,35 @@ type vehicle struct {
 	judge
 }
 
-func newVehicle(tb testing.TB, grid *costmap.Grid, model MotionModel, radius float64, outline [][2]float64, changes ...func(*Options)) vehicle {
+func newVehicle(tb testing.TB, grid *costmap.Grid, model MotionModel, radius float64, outline []costmap.Point, changes ...func(*Options)) vehicle {
 	tb.Helper()
 	body := costmap.DefaultOptions()
-	for _, corner := range outline {
-		body.Footprint = append(body.Footprint, costmap.Point{X: corner[0], Y: corner[1]})
-	}
-	j := judge{grid, outline, radius, model == MotionReedsShepp}
+	body.Footprint = outline
+	j := judge{grid, body, radius, model != MotionDubins}
 	if model == MotionGrid {
 		j.radius = 0
 	}
 	return vehicle{build(tb, grid, body, append(changes, func(o *Options) { o.MotionModel, o.MinimumTurningRadius = model, max(radius, 0.1) })...), j}
 }
 
+func neverReversing(o *Options) { o.Reversing = ReversingNever }
+
 func trip(x0, y0, yaw0, x1, y1, yaw1 float64) Request {
 	return Request{Start: costmap.Pose{X: x0, Y: y0, Yaw: yaw0}, Goal: costmap.Pose{X: x1, Y: y1, Yaw: yaw1}}
 }
 
-// mustDrive returns a path that the judge accepts, and its number of cusps.
-func (v vehicle) mustDrive(tb testing.TB, request Request) (Path, int) {
+// mustDrive returns a path that the judge accepts, and what the judge found.
+func (v vehicle) mustDrive(tb testing.TB, request Request) (Path, findings) {
 	tb.Helper()
 	path := mustPlan(tb, v.Planner, request)
-	cusps, err := v.verdict(request.Start, path.Poses)
+	found, err := v.verdict(request.Start, path.Poses)
 	if end := path.Poses[len(path.Poses)-1]; err != nil || end != request.Goal && request.Tolerance == 0 && !v.options.UseFinalApproachOrientation {
 		tb.Fatalf("%+v: the path ends at %v; %v", request, end, err)
 	}
-	return path, cusps
+	if path.BodyClearance > found.leastGap+1e-6 && found.leastGap < 0.3 || path.BodyClearance < found.leastGap-v.grid.Resolution/5 {
+		tb.Fatalf("%+v: a body clearance of %v m, want %v", request, path.BodyClearance, found.leastGap)
+	}
+	return path, found
 }
 
 // carved returns a solid map of 5 cm cells with free boxes, given in metres.
@@ -69,7 +71,7 @@ var car = box(0.2, 0.8, 0.25)
 func TestParallelParking(t *testing.T) {
 	street := carved(10, 4, [4]float64{0.2, 1.2, 9.8, 3}, [4]float64{4, 0.5, 5.7, 1.2})
 	request := trip(1, 2, 0, 4.55, 0.85, 0)
-	if _, cusps := newVehicle(t, street, MotionReedsShepp, 1, car).mustDrive(t, request); cusps == 0 {
+	if _, found := newVehicle(t, street, MotionReedsShepp, 1, car).mustDrive(t, request); found.cusps == 0 {
 		t.Error("it parked without reversing")
 	}
 	_ = mustFail(t, newVehicle(t, street, MotionDubins, 1, car).Planner, request, ErrNoPath)
@@ -77,8 +79,8 @@ func TestParallelParking(t *testing.T) {
 
 func TestThreePointTurn(t *testing.T) {
 	lane, request := carved(10, 3, [4]float64{0.2, 0.4, 9.8, 2.5}), trip(4, 0.9, 0, 2, 2, math.Pi)
-	if _, cusps := newVehicle(t, lane, MotionReedsShepp, 1, car).mustDrive(t, request); cusps != 2 {
-		t.Errorf("the turn has %d cusps, want 2", cusps)
+	if _, found := newVehicle(t, lane, MotionReedsShepp, 1, car).mustDrive(t, request); found.cusps != 2 {
+		t.Errorf("the turn has %d cusps, want 2", found.cusps)
 	}
 	_ = mustFail(t, newVehicle(t, lane, MotionDubins, 1, car).Planner, request, ErrNoPath)
 }
@@ -89,9 +91,9 @@ func bayAndTrip() (*costmap.Grid, Request) {
 
 func TestReversingIntoABay(t *testing.T) {
 	yard, request := bayAndTrip()
-	path, cusps := newVehicle(t, yard, MotionReedsShepp, 1, car).mustDrive(t, request)
-	if last := len(path.Poses) - 1; cusps != 1 || path.Poses[last-1].Y <= path.Poses[last].Y {
-		t.Errorf("%d cusps, and it arrives from %v", cusps, path.Poses[last-1])
+	path, found := newVehicle(t, yard, MotionReedsShepp, 1, car).mustDrive(t, request)
+	if last := len(path.Poses) - 1; found.cusps != 1 || path.Poses[last-1].Y <= path.Poses[last].Y {
+		t.Errorf("%d cusps, and it arrives from %v", found.cusps, path.Poses[last-1])
 	}
 }
 
@@ -111,7 +113,7 @@ func TestLongRobotAtATightCorner(t *testing.T) {
 		return carved(8, 8, [4]float64{0.2, 1 - width/2, 6 + width/2, 1 + width/2}, [4]float64{6 - width/2, 1, 6 + width/2, 7.8})
 	}
 	v := newVehicle(t, corner(1), MotionGrid, 0, long)
-	if plain := mustPlan(t, build(t, v.grid, robot(0.225, 0.55)), request); v.Check(plain.Poses) == nil {
+	if plain := mustPlan(t, build(t, v.grid, unpadded(0.225, 0.55)), request); v.Check(plain.Poses) == nil {
 		t.Error("the path of a disc would have done")
 	}
 	v.mustDrive(t, request)
@@ -127,14 +129,14 @@ func TestOffCentreBodyAtANarrowDoor(t *testing.T) {
 		return carved(4, 3, [4]float64{0.1, 0.1, 1.95, 2.9}, [4]float64{1.9, 1.3, 2.1, 1.3 + door}, [4]float64{2.05, 0.1, 3.9, 2.9})
 	}
 	request := trip(1.6, 0.5, 1.5, 2.4, 0.5, -1.5)
-	newVehicle(t, rooms(0.35), MotionGrid, 0, waffle).mustDrive(t, request)
-	_ = mustFail(t, newVehicle(t, rooms(0.3), MotionGrid, 0, waffle).Planner, request, ErrNoPath)
+	newVehicle(t, rooms(0.45), MotionGrid, 0, waffle).mustDrive(t, request)
+	_ = mustFail(t, newVehicle(t, rooms(0.35), MotionGrid, 0, waffle).Planner, request, ErrNoPath)
 }
 
 func TestTurnsOnTheSpotAtBothEndsAreSwept(t *testing.T) {
 	nose := box(0.1, 0.6, 0.15)
 	corridor := carved(8, 4, [4]float64{0.1, 1.7, 5, 2.3}, [4]float64{5, 0.1, 7.9, 3.9})
-	v := newVehicle(t, corridor, MotionGrid, 0, nose)
+	v := newVehicle(t, corridor, MotionGrid, 0, nose, neverReversing)
 	if path, _ := v.mustDrive(t, trip(3, 2, 0, 2, 2, math.Pi)); path.Length < 5 {
 		t.Errorf("a path of %v m did not go to the room to turn", path.Length)
 	}
@@ -195,8 +197,8 @@ func TestCarKeepsItsPathAndIsGivenOneDirectionAtATime(t *testing.T) {
 	request.CuspTolerance = 0.1
 	held, random, parts := mustPlan(t, v.Planner, request), rand.New(rand.NewPCG(1, 1)), 1
 	for step := 0; held.Partial || len(held.Poses) > 8; step++ {
-		if cusps, err := v.verdict(held.Poses[0], held.Poses); cusps > 0 || err != nil || step > 50 {
-			t.Fatalf("step %d: %d cusps; %v", step, cusps, err)
+		if found, err := v.verdict(held.Poses[0], held.Poses); found.cusps > 0 || err != nil || step > 50 {
+			t.Fatalf("step %d: %d cusps; %v", step, found.cusps, err)
 		}
 		on := held.Poses[min(5, len(held.Poses)-1)]
 		request.Start = costmap.Pose{X: on.X + 0.01*random.NormFloat64(), Y: on.Y + 0.01*random.NormFloat64(), Yaw: on.Yaw + 0.02*random.NormFloat64()}
@@ -214,38 +216,43 @@ func TestCarKeepsItsPathAndIsGivenOneDirectionAtATime(t *testing.T) {
 	}
 }
 
-func TestRandomVehiclesCanDriveTheirPaths(t *testing.T) {
-	solved := map[MotionModel]int{}
-	searchtest.Seeds(t, 160, func(t *testing.T, random *rand.Rand) {
-		grid := blank(120, 100, 0.05)
+func TestRandomRobotsCanDriveTheirPathsWithinTheRule(t *testing.T) {
+	solved, tight := map[MotionModel]int{}, 0
+	searchtest.Seeds(t, 200, func(t *testing.T, random *rand.Rand) {
+		grid, body := safetytest.World(random)
 		grid.Origin = costmap.Pose{X: random.NormFloat64(), Y: random.NormFloat64(), Yaw: float64(random.IntN(2)) * random.NormFloat64()}
-		for range random.IntN(14) {
-			corner := searchtest.Cell(random, grid.Geometry)
-			fill(grid, image.Rectangle{corner, corner.Add(image.Pt(1+random.IntN(1+random.IntN(40)), 1+random.IntN(1+random.IntN(40))))}, 100)
+		model, radius := []MotionModel{MotionGrid, MotionGrid, MotionDubins, MotionReedsShepp}[random.IntN(4)], 0.0
+		if model != MotionGrid {
+			radius = (0.5 + 2*random.Float64()) * safetytest.Reach(body)
 		}
-		front, side := 0.1+0.5*random.Float64(), 0.08+0.15*random.Float64()
-		fork := [][2]float64{{front, side}, {-0.15, side}, {-0.15, -side}, {front, -side}, {front, -side / 2}, {0.05, 0}, {front, side / 2}}
-		model, outline := MotionModels()[random.IntN(3)], [][][2]float64{box(0.3*random.Float64(), front, side), fork, nil}[random.IntN(3)]
-		v := newVehicle(t, grid, model, 0.15+random.Float64(), outline, func(o *Options) {
+		reversing := Reversings()[random.IntN(3)]
+		v := vehicle{judge: judge{grid, body, radius, model == MotionReedsShepp || model == MotionGrid && reversing != ReversingNever}}
+		v.Planner = build(t, grid, body, func(o *Options) {
+			o.MotionModel, o.MinimumTurningRadius, o.Reversing = model, max(radius, MinTurningRadius), reversing
 			o.Smooth, o.PoseSpacing, o.UseFinalApproachOrientation = random.IntN(6) != 0, []float64{0, 0, 0.02, 0.3}[random.IntN(4)], random.IntN(6) == 0
 		})
 		for range 4 {
-			request := Request{Start: randomPose(random, grid.Geometry), Goal: randomPose(random, grid.Geometry), MaxWork: 4_000_000}
+			request := Request{Start: randomPose(random, grid.Geometry), Goal: randomPose(random, grid.Geometry), MaxWork: 2_000_000}
 			request.Tolerance = 0.4 * float64(random.IntN(2))
 			path, err := v.Plan(t.Context(), request)
-			if err != nil && (strings.Contains(err.Error(), "the path ") || strings.Contains(err.Error(), "when it is at")) {
-				t.Fatalf("%s %+v: the search's path failed the check: %v", model, request, err)
+			if _, refused := errors.AsType[*refusedError](err); refused {
+				t.Fatalf("%s %+v: the drive's path failed the check: %v", model, request, err)
 			}
-			if err == nil && !strings.Contains(path.Message, "escape") {
-				v.mustDrive(t, request)
-				solved[model]++
+			if err != nil || strings.Contains(path.Message, "escape") {
+				continue
+			}
+			v.mustDrive(t, request)
+			if err := errors.Join(v.Check(append([]costmap.Pose{request.Start}, path.Poses...)), v.Track(path).Check()); err != nil {
+				t.Fatalf("%s %+v: the published path fails a later check: %v", model, request, err)
+			}
+			solved[model]++
+			if path.BodyClearance < v.costs.Body().Margin*0.9 {
+				tight++
 			}
 		}
 	})
-	for _, model := range MotionModels() {
-		if solved[model] < 25 {
-			t.Errorf("too few cases were solved: %v", solved)
-		}
+	if min(solved[MotionGrid], solved[MotionDubins], solved[MotionReedsShepp], tight) < 25 {
+		t.Errorf("too few cases were solved: %v, of which %d had a tight end", solved, tight)
 	}
 }
 
@@ -275,7 +282,7 @@ func TestCarWithAFreeHeadingDrivesStraightToAGoalInLine(t *testing.T) {
 func TestRobotWithItsNoseAtAWallIsToldToBackAway(t *testing.T) {
 	room, request := carved(6, 6, [4]float64{0.5, 0.5, 5.5, 5.5}), trip(4.97, 3, 0, 2, 2, 0)
 	for _, model := range []MotionModel{MotionGrid, MotionDubins} {
-		if err := mustFail(t, newVehicle(t, room, model, 1, box(0.5, 0.5, 0.33)).Planner, request, ErrNoPath); !strings.Contains(err.Error(), "back it away") {
+		if err := mustFail(t, newVehicle(t, room, model, 1, box(0.5, 0.5, 0.33), neverReversing).Planner, request, ErrNoPath); !strings.Contains(err.Error(), "back it away") {
 			t.Errorf("%s: %q gives no remedy", model, err)
 		}
 	}

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ const (
 	CauseWalled   Cause = "walled"   // walls part the ends, for a robot of any size
 	CauseSeveral  Cause = "several"  // no one change opens a route
 	CauseObstacle Cause = "obstacle" // an end is in or too near an obstacle
+	CauseBody     Cause = "body"     // the robot is narrow enough, but its length or its turning circle is in the way
 )
 
 // Explanation says why a plan failed. Points are in the map's frame, and lengths in metres.
@@ -31,8 +33,8 @@ type Explanation struct {
 	Place    costmap.Point
 	HasPlace bool
 
-	// For CauseGap: the obstacles on either side, and the widths of the gap and the robot as Message gives them.
-	// Width is less than Needed, and any robot narrower than Width has a route.
+	// For CauseGap: the obstacles on either side, and the gap's true width and the width that the robot
+	// needs with its margin, as Message gives them. Width is less than Needed unless the cells are too coarse.
 	Gap           [2]costmap.Point
 	Width, Needed float64
 
@@ -48,30 +50,37 @@ func (p *Planner) Explain(ctx context.Context, request Request, failure error) (
 	if !errors.Is(failure, ErrNoPath) && !errors.Is(failure, ErrStartBlocked) && !errors.Is(failure, ErrGoalBlocked) || ctx.Err() != nil {
 		return Explanation{}, false
 	}
-	p.catchUp()
-	e, ground := explainer{Planner: p, geometry: p.costs.Geometry()}, explain.NewGround(p.costs, p.model)
-	goal, goalOnMap := e.geometry.CellAt(request.Goal.Point())
-	goalOpen := goalOnMap && p.model.Open(goal)
-	switch start, err := p.departure(request); {
-	case errors.Is(err, ErrStartBlocked):
-		if !e.blockedEnd(&ground, "start", request.Start.Point()) {
-			return Explanation{}, false
-		}
-		if goalOpen {
-			e.addNearest(goal, request.Start.Point(), "point with a route to the goal")
-		} else if open, ok := ground.OpenNear(p.frame.ToGrid(request.Start.Point()).Floor()); ok {
+	c := p.begin(ctx, request)
+	e, ground := explainer{ends: c.ends, costs: p.costs}, explain.NewGround(p.costs, p.router.model)
+	start, startErr := c.start(request)
+	goal, goalErr := c.goal(request, &start)
+	blocked, isBlocked := errors.AsType[*blockedEndError](cmp.Or(startErr, goalErr))
+	shut, isShut := errors.AsType[*shutError](failure)
+	if isBlocked {
+		e.blame(blocked.cause, blocked.obstacle)
+		e.Message = blocked.Error()
+	}
+	switch regions := p.router.regions(); {
+	case isBlocked && startErr == nil:
+		e.addNearest(start.cell, request.Goal.Point(), "reachable point")
+	case isBlocked && goalErr == nil:
+		e.addNearest(goal.cell, request.Start.Point(), "point with a route to the goal")
+	case isBlocked:
+		if open, ok := ground.OpenNear(p.scale.frame.ToGrid(request.Start.Point()).Floor()); ok {
 			e.addNearest(open, request.Start.Point(), "point where the robot fits")
 		}
-	case err != nil || !goalOnMap:
+	case startErr != nil || goalErr != nil:
 		return Explanation{}, false
-	case !goalOpen:
-		e.blockedEnd(&ground, "goal", request.Goal.Point())
-		e.addNearest(start, request.Goal.Point(), "reachable point")
-	case p.currentRegions().At(start) == p.currentRegions().At(goal):
-		return Explanation{}, false
+	case regions.At(start.cell) != regions.At(goal.cell):
+		e.barrier(ctx, explain.NewSurvey(ground, regions, start.cell, goal.cell))
+		e.addNearest(start.cell, request.Goal.Point(), "reachable point")
+	case isShut:
+		e.Explanation = Explanation{Cause: CauseBody, Message: shut.Error(), Place: shut.place, HasPlace: true}
+		if p.passesWithoutMargin(ctx, request) {
+			e.Message += fmt.Sprintf("; only the margin of %s is in the way", p.scale.text(p.costs.Body().Margin))
+		}
 	default:
-		e.barrier(ctx, explain.NewSurvey(ground, p.currentRegions(), start, goal))
-		e.addNearest(start, request.Goal.Point(), "reachable point")
+		return Explanation{}, false
 	}
 	if ctx.Err() != nil {
 		return Explanation{}, false
@@ -79,15 +88,29 @@ func (p *Planner) Explain(ctx context.Context, request Request, failure error) (
 	return e.Explanation, true
 }
 
+// passesWithoutMargin reports whether a short search finds a path for the bare body.
+func (p *Planner) passesWithoutMargin(ctx context.Context, request Request) bool {
+	const mostWork = 10_000_000
+	bare := p.costs.Body()
+	if bare.Margin == 0 {
+		return false
+	}
+	bare.Margin, request.MaxWork, request.RecordExplored = 0, mostWork, false
+	c := p.begin(ctx, request)
+	c.robot = newRobot(p.costs, p.router.model, bare, p.options, p.scale)
+	_, err := c.plan()
+	return err == nil
+}
+
 // explainer puts what is found into words.
 type explainer struct {
-	*Planner
+	ends
 	Explanation
-	geometry costmap.Geometry
+	costs *costmap.Costmap
 }
 
 func (e *explainer) blame(cause Cause, at costmap.Cell) {
-	e.Cause, e.Place, e.HasPlace = cause, e.geometry.Centre(at), true
+	e.Cause, e.Place, e.HasPlace = cause, e.scale.geometry.Centre(at), true
 }
 
 // barrier chooses among the changes that would each open a route. A keep-out comes first, because someone put it
@@ -99,9 +122,10 @@ func (e *explainer) barrier(ctx context.Context, survey *explain.Survey) {
 		return
 	}
 	gap, hasGap := survey.Gap(ctx)
-	width, needed := e.figures(gap.Clearance, 2)
-	doorway := hasGap && width >= needed/2
-	gapText := fmt.Sprintf("the gap at %v is %s; the robot needs %s%s", e.geometry.Centre(gap.At), e.distanceText(width), e.distanceText(needed), e.paddingNote())
+	body := e.costs.Body()
+	width, needed := roundDown(gap.Width), roundUp(2*(body.CoreRadius+body.Margin))
+	doorway := hasGap && width >= body.CoreRadius
+	gapText := e.describeGap(gap, width, needed)
 
 	if names, at := survey.KeepOuts(ctx); len(names) > 0 {
 		e.blame(CauseKeepOut, at)
@@ -114,7 +138,7 @@ func (e *explainer) barrier(ctx context.Context, survey *explain.Survey) {
 	var unknownAt costmap.Cell
 	var hasUnknown bool
 	if doorway {
-		unknownAt, hasUnknown = survey.ShortUnknown(ctx, int(needed/e.geometry.Resolution))
+		unknownAt, hasUnknown = survey.ShortUnknown(ctx, int(needed/e.scale.geometry.Resolution))
 	} else {
 		unknownAt, hasUnknown = survey.Unknown(ctx)
 	}
@@ -127,7 +151,7 @@ func (e *explainer) barrier(ctx context.Context, survey *explain.Survey) {
 		}
 	case hasGap:
 		e.blame(CauseGap, gap.At)
-		e.Gap = [2]costmap.Point{e.geometry.Centre(gap.Sides[0]), e.geometry.Centre(gap.Sides[1])}
+		e.Gap = [2]costmap.Point{e.scale.geometry.Centre(gap.Sides[0]), e.scale.geometry.Centre(gap.Sides[1])}
 		e.Width, e.Needed, e.Message = width, needed, gapText
 	case survey.Walled(ctx):
 		e.Cause, e.Message = CauseWalled, walled
@@ -136,65 +160,28 @@ func (e *explainer) barrier(ctx context.Context, survey *explain.Survey) {
 	}
 }
 
-// blockedEnd says what blocks the cell of a start or goal on the map, and reports whether anything does.
-func (e *explainer) blockedEnd(ground *explain.Ground, end string, point costmap.Point) bool {
-	cell, _ := e.geometry.CellAt(point)
-	if e.model.Open(cell) {
-		return false
+// describeGap says how wide a gap is, and what keeps the robot from passing it.
+func (e *explainer) describeGap(gap explain.Gap, width, needed float64) string {
+	body, s := e.costs.Body(), e.scale
+	text := fmt.Sprintf("the gap at %v is %s; the robot needs %s", s.geometry.Centre(gap.At), s.text(width), s.text(needed))
+	if body.Margin > 0 {
+		text += " with its margin"
 	}
-	obstacle, distance, tooNear := ground.Obstacle(cell)
-	if !tooNear || e.costs.At(cell) == costmap.Unknown {
-		obstacle, distance = cell, 0
+	switch narrowest := 2 * body.CoreRadius; {
+	case width >= needed:
+		text += fmt.Sprintf(", but the map's cells of %g %s are too coarse to plan through it", s.geometry.Resolution, s.unit)
+	case width > max(narrowest, body.Width):
+		text += fmt.Sprintf("; its body is %s wide, so only the margin is in the way", s.text(body.Width))
+	case body.Margin > 0:
+		text += fmt.Sprintf(", and its body is %s wide", s.text(body.Width))
 	}
-	cause, name := CauseObstacle, "an obstacle"
-	switch keepOut, ok := e.costs.KeepOutAt(obstacle); {
-	case ok:
-		cause, name = CauseKeepOut, keepOut
-	case !obstacle.In(e.geometry.Bounds()):
-		name = "the map's edge"
-	case e.costs.At(obstacle) == costmap.Unknown:
-		cause, name = CauseUnknown, "unknown space"
-	}
-	e.blame(cause, obstacle)
-	e.Message = fmt.Sprintf("the %s %v is ", end, point)
-	switch {
-	case distance > 0:
-		has, needs := e.figures(distance, 1)
-		e.Message += fmt.Sprintf("too close to %s at %v: it has %s; the robot needs %s%s", name, e.Place, e.distanceText(has), e.distanceText(needs), e.paddingNote())
-	case cause == CauseUnknown:
-		e.Message += "in unknown space, and allow_unknown is off"
-	case e.costs.At(cell) == costmap.Inscribed:
-		e.Message += "too close to an obstacle, by the costs that came with the map"
-	default:
-		e.Message += "inside " + name
-	}
-	return true
+	return text
 }
 
 func (e *explainer) addNearest(joinedTo costmap.Cell, point costmap.Point, name string) {
-	all := e.currentRegions()
-	if cell, ok := all.Nearest(all.At(joinedTo), e.geometry.Frame().ToGrid(point), math.Inf(1)); ok {
-		e.Nearest, e.HasNearest = e.geometry.Centre(cell), true
-		e.Message += fmt.Sprintf("; the nearest %s is %v, %s away", name, e.Nearest, e.distanceText(e.Nearest.Distance(point)))
+	all := e.router.regions()
+	if cell, ok := all.Nearest(all.At(joinedTo), e.scale.frame.ToGrid(point), math.Inf(1)); ok {
+		e.Nearest, e.HasNearest = e.scale.geometry.Centre(cell), true
+		e.Message += fmt.Sprintf("; the nearest %s is %v, %s away", name, e.Nearest, e.scale.text(e.Nearest.Distance(point)))
 	}
-}
-
-// figures turns a clearance in cells into the room that there is and the room that the robot needs, on one side or
-// two. Both leave out the padding that stands for a wall cell's own width, and are rounded apart to centimetres.
-func (e *explainer) figures(clearance, sides float64) (has, needs float64) {
-	const perMetre, noise = 100, 1e-6
-	wall := e.geometry.Resolution / 2
-	if padding := e.costs.Options().FootprintPadding; padding != costmap.HalfCell {
-		wall = min(wall, padding)
-	}
-	has = math.Floor(sides*(clearance*e.geometry.Resolution-wall)*perMetre + noise)
-	needs = math.Ceil(sides*(e.costs.Radius()-wall)*perMetre - noise)
-	return has / perMetre, max(needs, has+1) / perMetre
-}
-
-func (e *explainer) paddingNote() string {
-	if e.costs.Options().FootprintPadding > e.geometry.Resolution/2 {
-		return " with its padding"
-	}
-	return ""
 }

@@ -47,7 +47,8 @@ func TestExplainChoosesTheCause(t *testing.T) {
 		cause   Cause
 		says    string
 	}{
-		"narrow door":          {rooms(7, 100, 1), nil, across, CauseGap, "0.93) is 0.35 m; the robot needs 0.44 m; the nearest reachable point is"},
+		"narrow door":          {rooms(7, 100, 1), nil, across, CauseGap, "0.93) is 0.35 m; the robot needs 0.54 m with its margin, and its body is 0.44 m wide; the nearest"},
+		"only the margin":      {rooms(10, 100, 3), nil, across, CauseGap, "is 0.50 m; the robot needs 0.54 m with its margin; its body is 0.44 m wide, so only the margin is in the way"},
 		"door before a trek":   {rooms(7, -1, 30), nil, across, CauseGap, "is 0.35 m"},
 		"patch before a door":  {rooms(7, -1, 2), nil, across, CauseUnknown, "unknown space at (2.5"},
 		"trek before pinhole":  {rooms(1, -1, 30), nil, across, CauseUnknown, "allow_unknown is off"},
@@ -56,11 +57,11 @@ func TestExplainChoosesTheCause(t *testing.T) {
 		"zone that is no bar":  {rooms(7, 100, 2), dock, across, CauseGap, "is 0.35 m"},
 		"zones in a row":       {rooms(0, 0, 2), append(dock, keepOutBox("lift", 4, 0, 4.1, 4)), across, CauseKeepOut, `"dock" and the keep-out zone "lift"`},
 		"zone on unknown":      {rooms(0, -1, 2), dock, across, CauseSeveral, "cut off"},
-		"sealed":               {rooms(0, 100, 2), nil, across, CauseWalled, "walls seal the goal off from the start; the nearest reachable point is (2.27, 1.0"},
+		"sealed":               {rooms(0, 100, 2), nil, across, CauseWalled, "walls seal the goal off from the start; the nearest reachable point is (2.23, 1.0"},
 		"goal beside the wall": {rooms(0, 100, 2), nil, between(1, 1, 2.375, 1.025), CauseObstacle, "it has 0.12 m; the robot needs 0.22 m"},
 		"goal in a zone":       {rooms(0, 0, 2), dock, between(1, 1, 2.55, 3), CauseKeepOut, `inside the keep-out zone "dock"; the nearest`},
 		"goal in unknown":      {rooms(0, -1, 30), nil, between(1, 1, 3, 3), CauseUnknown, "is in unknown space"},
-		"both in the wall":     {rooms(0, 100, 2), nil, between(2.51, 1, 2.55, 3), CauseObstacle, "the nearest point where the robot fits is (2.27"},
+		"both in the wall":     {rooms(0, 100, 2), nil, between(2.51, 1, 2.55, 3), CauseObstacle, "the nearest point where the robot fits is (2.23"},
 		"start in the wall":    {rooms(0, 100, 2), nil, between(2.55, 1, 5, 1), CauseObstacle, "inside an obstacle; the nearest point with a route to the goal is (2.8"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -97,8 +98,8 @@ func TestExplainStopsWhenCancelled(t *testing.T) {
 func floodFrom(p *Planner, start costmap.Cell) map[costmap.Cell]bool {
 	seen := map[costmap.Cell]bool{start: true}
 	for queue := []costmap.Cell{start}; len(queue) > 0; queue = queue[1:] {
-		for _, move := range p.model.Moves()[:4] {
-			if next := queue[0].Add(move); !seen[next] && p.model.Open(next) {
+		for _, move := range p.router.model.Moves()[:4] {
+			if next := queue[0].Add(move); !seen[next] && p.router.model.Open(next) {
 				seen[next], queue = true, append(queue, next)
 			}
 		}
@@ -121,8 +122,8 @@ func TestExplainAgreesWithFloodFills(t *testing.T) {
 		}
 		body := costmap.DefaultOptions()
 		body.RobotRadius = float64(5+random.IntN(30)) / 100
-		body.FootprintPadding = []float64{costmap.HalfCell, 0}[random.IntN(2)]
-		body.InflateAroundUnknown = random.IntN(5) == 0
+		body.FootprintPadding = []float64{costmap.HalfCell, 0, costmap.AutoPadding}[random.IntN(3)]
+		body.InflateAroundUnknown, body.InflateUnknownAreas = random.IntN(5) == 0, random.IntN(2) == 0
 		for _, name := range []string{"a", "b"}[:random.IntN(3)] {
 			x, y := 4*random.Float64(), 2*random.Float64()-1
 			body.Site.Zones = append(body.Site.Zones, keepOutBox(name, x, y, x+0.3, y+3))
@@ -134,7 +135,7 @@ func TestExplainAgreesWithFloodFills(t *testing.T) {
 		p := variant(body, allowed)
 		start, goal := searchtest.Cell(random, grid.Geometry), searchtest.Cell(random, grid.Geometry)
 		reached := floodFrom(p, start)
-		if !p.model.Open(start) || !p.model.Open(goal) || reached[goal] {
+		if !p.router.model.Open(start) || !p.router.model.Open(goal) || reached[goal] {
 			return
 		}
 		from, to := grid.Centre(start), grid.Centre(goal)
@@ -150,7 +151,7 @@ func TestExplainAgreesWithFloodFills(t *testing.T) {
 		}
 		fits := func(width float64) bool {
 			smaller := body
-			smaller.RobotRadius = width / 2
+			smaller.RobotRadius, smaller.FootprintPadding = width/2, costmap.HalfCell
 			return floodFrom(variant(smaller, allowed), start)[goal]
 		}
 		lifted := body
@@ -164,7 +165,8 @@ func TestExplainAgreesWithFloodFills(t *testing.T) {
 		right := !unknownOpens && !fits(0)
 		switch why.Cause { //nolint:exhaustive // the rest claim that no one change helps
 		case CauseGap:
-			right = why.Width < why.Needed && fits(why.Width-1e-4) && !fits(why.Width+0.01)
+			// The width is the true one. Cell centres can lose a robot up to a cell's diagonal of it.
+			right = (why.Width < why.Needed) != strings.Contains(why.Message, "too coarse") && fits(max(0, why.Width-1.5*resolution)) && !fits(why.Width+0.01)
 		case CauseUnknown:
 			right = unknownOpens
 		case CauseKeepOut:

@@ -17,10 +17,11 @@ var (
 
 func wall(grid *costmap.Grid, x0, y0, x1, y1 int) { fill(grid, image.Rect(x0, y0, x1, y1), 100) }
 
-// robot returns the costmap options of an unpadded disc.
-func robot(radius, inflation float64) costmap.Options {
+// unpadded returns the costmap options of a disc that only keeps clear of the centres of lethal cells.
+func unpadded(radius, inflation float64) costmap.Options {
 	o := costmap.DefaultOptions()
 	o.RobotRadius, o.FootprintPadding, o.InflationRadius = radius, 0, inflation
+	o.InflateUnknownAreas = false
 	return o
 }
 
@@ -53,7 +54,9 @@ func mustPlan(tb testing.TB, p *Planner, request Request) Path {
 		tb.Fatalf("%+v: %v", request, err)
 	}
 	for point := range samples(path.Poses) {
-		if cell, ok := p.costs.Geometry().CellAt(point); !ok || !p.model.Open(cell) {
+		cell, ok := p.costs.Geometry().CellAt(point)
+		nearEnd := min(point.Distance(request.Start.Point()), point.Distance(request.Goal.Point())) < p.costs.Body().Length+3*p.scale.geometry.Resolution
+		if !ok || p.costs.At(cell) == costmap.Lethal || !p.router.model.Open(cell) && p.robot.rule.Shape.Round() && !nearEnd {
 			tb.Fatalf("%+v: the path enters the blocked cell %v", request, cell)
 		}
 	}

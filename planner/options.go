@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -57,6 +58,19 @@ const (
 // MotionModels lists the valid motion models.
 func MotionModels() []MotionModel { return []MotionModel{MotionGrid, MotionDubins, MotionReedsShepp} }
 
+// Reversing says when a robot that turns on the spot may back up.
+type Reversing string
+
+// The rules for reversing.
+const (
+	ReversingNever  Reversing = "never"
+	ReversingNeeded Reversing = "needed" // only to leave or enter a place with no room to turn
+	ReversingFreely Reversing = "freely" // wherever that is cheaper, at ReversePenalty
+)
+
+// Reversings lists the valid rules for reversing.
+func Reversings() []Reversing { return []Reversing{ReversingNever, ReversingNeeded, ReversingFreely} }
+
 // AutoLandmarks is the Options.Landmarks that chooses the number by the map.
 const AutoLandmarks = -1
 
@@ -88,14 +102,15 @@ type Options struct {
 	PoseSpacing                 float64 // metres between smoothed poses; 0 is one cell
 	UseFinalApproachOrientation bool    // the last pose keeps the heading of travel, not the goal's
 
-	Escape                bool    // a start too close to an obstacle gets a way out
+	Escape                bool    // a start that touches an obstacle gets a way out
 	KeepoutEscapeDistance float64 // metres that a robot inside a keep-out may drive to leave it
 
 	MotionModel            MotionModel
-	MinimumTurningRadius   float64 // metres, at the robot's origin
-	ReversePenalty         float64 // reversing costs this many times as much as going forward
-	DirectionChangePenalty float64 // metres that a change of direction counts as
-	OneDirectionAtATime    bool    // a path is given only as far as its first cusp
+	Reversing              Reversing // under MotionGrid; empty is ReversingNever
+	MinimumTurningRadius   float64   // metres, at the robot's origin
+	ReversePenalty         float64   // reversing costs this many times as much as going forward
+	DirectionChangePenalty float64   // metres that a change of direction counts as
+	OneDirectionAtATime    bool      // a car's path is given only as far as its first cusp
 }
 
 // DefaultOptions returns the options of a planner that nobody has configured.
@@ -110,13 +125,32 @@ func DefaultOptions() Options {
 		Smooth:                 true,
 		Escape:                 true,
 		MotionModel:            MotionGrid,
+		Reversing:              ReversingNeeded,
 		MinimumTurningRadius:   0.4,
 		ReversePenalty:         2,
 		DirectionChangePenalty: 0.5,
 	}
 }
 
-func (o Options) isCar() bool { return o.MotionModel != MotionGrid }
+func (o Options) reversing() Reversing { return cmp.Or(o.Reversing, ReversingNever) }
+
+// motions is the options that say which paths a robot can drive.
+type motions struct {
+	model     MotionModel
+	reversing Reversing
+	radius    float64
+}
+
+func (o Options) motions() motions {
+	return motions{o.MotionModel, o.reversing(), o.MinimumTurningRadius}
+}
+
+// CostmapOptions returns costmap options as a planner with these options uses them: under AllowUnknown,
+// unknown areas are no obstacles. Any other costmap works too, but the planner then needs a second one beside it.
+func (o Options) CostmapOptions(costs costmap.Options) costmap.Options {
+	costs.InflateUnknownAreas = costs.InflateUnknownAreas && !o.AllowUnknown
+	return costs
+}
 
 // Validate names the first setting that cannot be used.
 func (o Options) Validate() error {
@@ -143,6 +177,8 @@ func (o Options) Validate() error {
 		return fmt.Errorf("keepout_escape_distance is %v; give 0 to %v metres", o.KeepoutEscapeDistance, MaxKeepoutEscapeDistance)
 	case !slices.Contains(MotionModels(), o.MotionModel):
 		return fmt.Errorf("motion_model is %q; give one of %v", o.MotionModel, MotionModels())
+	case !slices.Contains(Reversings(), o.reversing()):
+		return fmt.Errorf("reversing is %q; give one of %v", o.Reversing, Reversings())
 	case !(o.MinimumTurningRadius >= MinTurningRadius && o.MinimumTurningRadius <= MaxTurningRadius):
 		return fmt.Errorf("minimum_turning_radius is %v; give %v to %v metres", o.MinimumTurningRadius, MinTurningRadius, MaxTurningRadius)
 	case !(o.ReversePenalty >= 1 && o.ReversePenalty <= MaxPenalty):

@@ -1,21 +1,18 @@
-// Package planner finds optimal routes on a costmap and turns them into checked paths.
+// Package planner finds optimal routes on a costmap and turns them into paths that keep one safety rule:
+// the robot's true body, swept along the whole motion, keeps its margin from every obstacle. Within a body's
+// length of a start or goal that has less, the path may be as tight as that end is.
 package planner
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"image"
 	"slices"
 	"time"
 
 	"gridstar/costmap"
-	"gridstar/planner/internal/body"
-	"gridstar/planner/internal/escape"
 	"gridstar/planner/internal/jps"
-	"gridstar/planner/internal/safety"
-	"gridstar/planner/internal/search"
-	"gridstar/planner/internal/smooth"
 )
 
 // Request asks for a path. Poses are in the map's frame.
@@ -29,16 +26,17 @@ type Request struct {
 
 // Path is a plan. Lengths are in metres. After a failure only the times, Work and Explored are set.
 type Path struct {
-	Poses        []costmap.Pose // from the exact start to the goal, in the map's frame
-	Cells        []costmap.Cell // the grid route, before smoothing and after any escape; none if Kept, or from the heading search
-	Cost         float64        // of Cells or, if there are none, of Poses
-	Length       float64        // of Poses
-	MinClearance float64        // from Poses to the nearest lethal cell's centre, capped at the reach of inflation
-	EscapeLength float64        // of the way out from a start that is too close to an obstacle, or in a keep-out
-	GoalOffset   float64        // from the goal to the last pose, when the tolerance was used
-	Kept         bool           // Replan kept the earlier path
-	Partial      bool           // Poses end at a change of direction, and Replan gives the next part
-	Message      string         // for a person
+	Poses         []costmap.Pose // from the exact start to the goal, in the map's frame
+	Cells         []costmap.Cell // the grid route of the body's core, before smoothing and after any escape; none if Kept, or from the heading search
+	Cost          float64        // of Cells or, if there are none, of Poses
+	Length        float64        // of Poses
+	BodyClearance float64        // the least gap from the unpadded body to an obstacle, capped at 0.3 or the margin; never too high
+	MinClearance  float64        // from Poses to the nearest lethal cell's centre, capped at the reach of inflation
+	EscapeLength  float64        // of the way out from a start that touches an obstacle, or is in a keep-out
+	GoalOffset    float64        // from the goal to the last pose, when the tolerance was used
+	Kept          bool           // Replan kept the earlier path
+	Partial       bool           // Poses end at a change of direction, and Replan gives the next part
+	Message       string         // for a person
 
 	SearchTime time.Duration // from the request to Cells, or to a car's path
 	TotalTime  time.Duration // from the request to the checked Poses
@@ -53,23 +51,13 @@ type Path struct {
 type Planner struct {
 	costs   *costmap.Costmap
 	options Options
-	checker safety.Checker
 	version uint64 // of the costmap, when it was last looked at
+	memory  memory
 
 	// These last as long as the costmap's geometry.
-	frame    costmap.Frame
-	model    *search.Model
-	tables   tables
-	engines  engines
-	smoother *smooth.Smoother
-	body     *body.Body // nil for a disc
-
-	// These belong to one plan. Points are in cell units.
-	query                  search.Query
-	escape                 *escape.Escape // nil unless the start is blocked
-	wayOut                 []costmap.Point
-	route, shaped, checked []costmap.Point
-	recycled               Path
+	scale  scale
+	router *router
+	robot  *robot
 }
 
 // New returns a planner that is ready to plan.
@@ -77,9 +65,12 @@ func New(costs *costmap.Costmap, options Options) (*Planner, error) {
 	if err := options.ValidateWith(costs.Options()); err != nil {
 		return nil, err
 	}
+	if options.AllowUnknown {
+		costs = costs.WithoutUnknownAreas()
+	}
 	p := newPlanner(costs, options)
 	if options.Algorithm == AlgorithmJPS {
-		if err := jps.Suits(p.model); err != nil {
+		if err := jps.Suits(p.router.model); err != nil {
 			return nil, fmt.Errorf("algorithm jps %w; use algorithm auto", err)
 		}
 	}
@@ -87,7 +78,7 @@ func New(costs *costmap.Costmap, options Options) (*Planner, error) {
 }
 
 func newPlanner(costs *costmap.Costmap, options Options) *Planner {
-	p := &Planner{costs: costs, options: options, checker: safety.Checker{Costs: costs, Rules: options.rules()}}
+	p := &Planner{costs: costs, options: options}
 	p.catchUp()
 	return p
 }
@@ -96,8 +87,8 @@ func newPlanner(costs *costmap.Costmap, options Options) *Planner {
 func (p *Planner) Fork() *Planner {
 	p.catchUp()
 	fork := newPlanner(p.costs, p.options)
-	fork.tables = p.tables
-	fork.tables.survey = nil
+	fork.router.tables = p.router.tables
+	fork.router.tables.survey = nil
 	return fork
 }
 
@@ -108,78 +99,45 @@ func (p *Planner) catchUp() {
 	}
 	change := p.costs.ChangesSince(p.version)
 	if change.Reshaped {
-		p.frame = p.costs.Geometry().Frame()
-		p.model = search.NewModel(p.costs, p.options.rules())
-		p.engines = newEngines(p.model, p.options)
-		p.smoother = smooth.New(p.model, p.checker)
-		p.body = body.New(p.costs)
+		p.scale, p.router = newScale(p.costs), newRouter(p.costs, p.options)
+		p.robot = newRobot(p.costs, p.router.model, p.costs.Body(), p.options, p.scale)
 	}
-	p.tables.forget(change)
+	p.router.tables.forget(change)
+	p.robot.body.Forget(change.Area)
 	p.version = p.costs.Version()
 }
 
-// Plan returns a safe path along an optimal route. A deadline on ctx ends it with ErrTimeout.
-// Earlier plans have no bearing on it.
+// Plan returns a path from the request's start to its goal that keeps the safety rule.
+//
+// A disc that turns on the spot follows an optimal route. A polygon or a car gets a path that it can drive, and that
+// costs little, whenever its body can pass with the margin and one cell to spare. Earlier plans have no bearing on it.
+//
+// An error matches one of this package's, or context.Canceled. A deadline on ctx ends it with ErrTimeout.
 func (p *Planner) Plan(ctx context.Context, request Request) (Path, error) {
 	return p.plan(ctx, request, false)
 }
 
 // plan is Plan, but with reuse it may build on the latest search.
 func (p *Planner) plan(ctx context.Context, request Request, reuse bool) (Path, error) {
-	began := time.Now()
-	p.catchUp()
-	q := &p.query
-	q.Reset()
-	q.MaxWork, q.RecordExplored = request.MaxWork, request.RecordExplored
+	c := p.begin(ctx, request)
 	if !reuse {
-		p.engines.version = 0
+		p.router.tiledVersion = 0
 	}
-	err := p.findRoute(ctx, request)
-	searchTime := time.Since(began)
-	var path Path
-	if err == nil && p.options.isCar() {
-		path, err = p.driveWhole(ctx, request)
-		searchTime = time.Since(began)
-	} else if err == nil {
-		path, err = p.finish(ctx, request)
-	}
-	if err == nil {
-		path.GoalOffset = path.Poses[len(path.Poses)-1].Point().Distance(request.Goal.Point())
-		p.conclude("found a path", request, &path)
-	}
-	path.Work, path.Explored = q.Work, slices.Clone(q.Explored)
-	path.SearchTime, path.TotalTime = searchTime, time.Since(began)
+	path, err := c.plan()
+	path.Work, path.Explored = c.memory.work.Work, slices.Clone(c.memory.work.Explored)
+	path.TotalTime = time.Since(c.began)
+	path.SearchTime = cmp.Or(c.searchTime, path.TotalTime)
 	return path, err
 }
 
-// Recycle hands back a path that the caller no longer uses, so that the next plan allocates nothing.
-func (p *Planner) Recycle(path Path) { p.recycled = path }
-
-// findRoute fills in p.query.
-func (p *Planner) findRoute(ctx context.Context, request Request) (err error) {
-	q := &p.query
-	if q.Start, err = p.departure(request); err != nil {
-		return err
-	}
-	if q.Goal, err = p.locate("goal", request.Goal, ErrGoalOutside); err != nil {
-		return err
-	}
-	if !p.model.Open(q.Goal) && !p.relocate(request) {
-		return fail(ErrGoalBlocked, "the goal %v is %s", request.Goal.Point(), p.describe(q.Goal))
-	}
-	if err = p.search(ctx); errors.Is(err, search.ErrUnreachable) && p.relocate(request) {
-		err = p.search(ctx)
-	}
-	return whyNotSearched(request, err)
+// begin returns the call for a request, on the costmap as it is now.
+func (p *Planner) begin(ctx context.Context, request Request) call {
+	began := time.Now()
+	p.catchUp()
+	p.memory.work.Reset()
+	p.memory.work.MaxWork, p.memory.work.RecordExplored = request.MaxWork, request.RecordExplored
+	return call{ends: ends{p.robot, p.router, &p.options, &p.scale}, ctx: ctx, request: request, memory: &p.memory, began: began}
 }
 
-// whyNotSearched turns a search's error into one of the named ones.
-func whyNotSearched(request Request, err error) error {
-	switch {
-	case errors.Is(err, search.ErrUnreachable):
-		return fail(ErrNoPath, "no route that the robot fits through leads to %v", request.Goal.Point())
-	case errors.Is(err, search.ErrOutOfWork), errors.Is(err, context.DeadlineExceeded):
-		return fail(ErrTimeout, "the search ran out of time; raise max_planning_time")
-	}
-	return err
-}
+// Recycle hands back a path that the caller no longer uses, so that a disc's next plan allocates nothing.
+func (p *Planner) Recycle(path Path) { p.memory.recycled = path }

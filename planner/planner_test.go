@@ -21,7 +21,7 @@ func TestMazesTakeEightMoves(t *testing.T) {
 		}
 		for _, algorithm := range []Algorithm{AlgorithmAuto, AlgorithmTiled, AlgorithmClassic} {
 			for _, heuristic := range Heuristics() {
-				p := build(t, grid, robot(0, 0), func(o *Options) { o.Algorithm, o.Heuristic, o.Connectivity = algorithm, heuristic, 4 })
+				p := build(t, grid, unpadded(0, 0), func(o *Options) { o.Algorithm, o.Heuristic, o.Connectivity = algorithm, heuristic, 4 })
 				if path := mustPlan(t, p, between(0.5, 0.5, 4.5, 4.5)); len(path.Cells) != 9 || path.Cost != 8 {
 					t.Errorf("%s by %s and %s: %d cells cost %v", maze, algorithm, heuristic, len(path.Cells), path.Cost)
 				}
@@ -36,12 +36,12 @@ func TestPathsDoNotClipCorners(t *testing.T) {
 		wall(diagonal, i, i, i+1, i+1)
 	}
 	for _, algorithm := range Algorithms() {
-		_ = mustFail(t, build(t, diagonal, robot(0, 0), func(o *Options) { o.Algorithm = algorithm }), between(7.5, 2.5, 2.5, 7.5), ErrNoPath)
+		_ = mustFail(t, build(t, diagonal, unpadded(0, 0), func(o *Options) { o.Algorithm = algorithm }), between(7.5, 2.5, 2.5, 7.5), ErrNoPath)
 	}
 
 	grazed := blank(10, 10, 1)
 	wall(grazed, 5, 4, 6, 5) // the direct line passes through its corner
-	p := build(t, grazed, robot(0, 0))
+	p := build(t, grazed, unpadded(0, 0))
 	for point := range samples(mustPlan(t, p, between(1.5, 1.5, 8.5, 8.5)).Poses) {
 		if max(math.Abs(point.X-5.5), math.Abs(point.Y-4.5)) < 0.55 {
 			t.Fatalf("the path touches the lethal cell at %v", point)
@@ -56,7 +56,7 @@ func TestPathsRunThroughCellCentres(t *testing.T) {
 	grid := blank(7, 3, 1)
 	wall(grid, 0, 0, 7, 1)
 	wall(grid, 0, 2, 7, 3)
-	p := build(t, grid, robot(0, 0))
+	p := build(t, grid, unpadded(0, 0))
 	for _, pose := range mustPlan(t, p, between(0.5, 1.5, 6.5, 1.5)).Poses {
 		if pose.Y != 1.5 {
 			t.Errorf("pose %v is off the corridor's middle", pose)
@@ -97,7 +97,7 @@ func TestNarrowDoorStaysShutWhateverTheInflation(t *testing.T) {
 	wall(grid, 40, 0, 41, 26)
 	wall(grid, 40, 34, 41, 60)
 	for _, inflation := range []float64{0, 0.1} {
-		p := build(t, grid, robot(0.3, inflation))
+		p := build(t, grid, unpadded(0.3, inflation))
 		_ = mustFail(t, p, between(0.5, 1.5, 3.5, 1.5), ErrNoPath)
 		if warnings := p.costs.Warnings(); len(warnings) != 1 || !strings.Contains(warnings[0], "inflation_radius") {
 			t.Errorf("inflation %v: warnings %q", inflation, warnings)
@@ -108,7 +108,7 @@ func TestNarrowDoorStaysShutWhateverTheInflation(t *testing.T) {
 func TestHighestGradedCostIsPassable(t *testing.T) {
 	grid := blank(20, 1, 1)
 	fill(grid, grid.Bounds(), 98)
-	body := robot(0, 0)
+	body := unpadded(0, 0)
 	body.MapIsCostmap = true
 	p := build(t, grid, body)
 	if path := mustPlan(t, p, between(0.5, 0.5, 19.5, 0.5)); p.costs.At(image.Pt(3, 0)) != 252 || path.Cost != 19*3 {
@@ -120,8 +120,8 @@ func TestHighestGradedCostIsPassable(t *testing.T) {
 func flood(p *Planner, from costmap.Cell) map[costmap.Cell]bool {
 	seen := map[costmap.Cell]bool{from: true}
 	for stack := []costmap.Cell{from}; len(stack) > 0; stack = stack[1:] {
-		for _, move := range p.model.Moves()[:4] {
-			if next := stack[0].Add(move); !seen[next] && p.model.Open(next) {
+		for _, move := range p.router.model.Moves()[:4] {
+			if next := stack[0].Add(move); !seen[next] && p.router.model.Open(next) {
 				seen[next], stack = true, append(stack, next)
 			}
 		}
@@ -138,11 +138,11 @@ func TestTightBendsAgreeWithAFloodFill(t *testing.T) {
 	} {
 		fill(grid, lane, 0)
 	}
-	p := build(t, grid, robot(0.15, 0.5))
+	p := build(t, grid, unpadded(0.15, 0.5))
 	random := rand.New(rand.NewPCG(10, 0))
 	pick := func() (costmap.Cell, costmap.Point) {
 		for {
-			if cell := searchtest.Cell(random, grid.Geometry); p.model.Open(cell) {
+			if cell := searchtest.Cell(random, grid.Geometry); p.router.model.Open(cell) {
 				return cell, grid.Centre(cell)
 			}
 		}
@@ -189,7 +189,9 @@ func TestUnknownHasOnePolicy(t *testing.T) {
 	strict := build(t, grid, costmap.DefaultOptions())
 	_ = mustFail(t, strict, across, ErrNoPath)
 	_ = mustFail(t, strict, into, ErrGoalBlocked)
-	_ = mustFail(t, strict, Request{Start: into.Goal, Goal: into.Start}, ErrStartBlocked)
+	lost := blank(100, 120, 0.05)
+	fill(lost, image.Rect(40, 0, 60, 120), -1)
+	_ = mustFail(t, build(t, lost, costmap.DefaultOptions()), Request{Start: into.Goal, Goal: into.Start}, ErrStartBlocked)
 	for _, request := range []Request{across, into, {Start: into.Goal, Goal: into.Start}} {
 		mustPlan(t, build(t, grid, costmap.DefaultOptions(), allow), request)
 	}
@@ -238,7 +240,7 @@ func TestSearchesCanBeStopped(t *testing.T) {
 	late, cancel := context.WithTimeout(t.Context(), 0)
 	defer cancel()
 	for _, algorithm := range Algorithms() {
-		p := build(t, searchtest.Serpent(100, 99), robot(0, 0), func(o *Options) { o.Algorithm = algorithm })
+		p := build(t, searchtest.Serpent(100, 99), unpadded(0, 0), func(o *Options) { o.Algorithm = algorithm })
 		request := between(0.5, 0.5, 0.5, 98.5)
 		for ctx, want := range map[context.Context]Status{cancelled: StatusCancelled, late: StatusTimeout} {
 			if _, err := p.Plan(ctx, request); StatusOf(err) != want {
@@ -258,7 +260,7 @@ func TestRoutesPastTheTileSearchsRangeAreExact(t *testing.T) {
 		grid.Data[i] = max(value, 64)
 	}
 	for _, multiplier := range []float64{22, 1000} {
-		p := build(t, grid, robot(0, 0), func(o *Options) { o.CostTravelMultiplier = multiplier })
+		p := build(t, grid, unpadded(0, 0), func(o *Options) { o.CostTravelMultiplier = multiplier })
 		const steps = 100*501 + 499
 		path := mustPlan(t, p, between(0.5, 0.5, 499.5, 200.5))
 		if want := steps * (1 + multiplier*250/252); math.Abs(path.Cost-want) > want*1e-9 {

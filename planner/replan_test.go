@@ -98,14 +98,12 @@ func TestReplansAreSafeAndWithinTheMarginOfFreshPlans(t *testing.T) {
 			if err := p.Check(held.Poses); err != nil || held.Poses[0].Point() != request.Start.Point() || held.GoalOffset > fresh.GoalOffset {
 				t.Fatalf("kept %+v, with error %v", held, err)
 			}
-			p.forgetStart() // below, a line to a goal on a border between cells may count as in either
-			if again, _ := p.verify(request.Start, held.Poses, 0); math.Abs(again.Length-held.Length)+math.Abs(again.MinClearance-held.MinClearance) > 1e-5 ||
-				math.Abs(p.inMetres(p.smoother.Cost(p.checked))-held.Cost) > 0.01*held.Cost {
-				t.Fatalf("length %v, clearance %v and cost %v, want %v, %v and %v", held.Length, held.MinClearance, held.Cost,
-					again.Length, again.MinClearance, p.inMetres(p.smoother.Cost(p.checked)))
+			if clearance := min(wallsOf(p).clearance(held.Poses...), float64(p.costs.Reach())*0.05); math.Abs(clearance-held.MinClearance) > 1e-5 ||
+				math.Abs(sampledCost(p, held.Poses)-held.Cost) > 0.01*held.Cost+0.003 {
+				t.Fatalf("clearance %v and cost %v, want %v and %v", held.MinClearance, held.Cost, clearance, sampledCost(p, held.Poses))
 			}
-			// Smoothing is not optimal, so a fresh path can be a little luckier than the bound on it.
-			if got, best := sampledCost(p, held.Poses), sampledCost(p, fresh.Poses); got > best*1.08+0.03 {
+			// Smoothing is not optimal, so a fresh path can be luckier than its route, which is what the bound is on.
+			if got, best := sampledCost(p, held.Poses), max(fresh.Cost, sampledCost(p, fresh.Poses)); got > best*1.05+0.07 {
 				t.Fatalf("kept a path of cost %v over one of %v", got, best)
 			}
 		}

@@ -90,7 +90,7 @@ func inflatedWorld(t *testing.T, random *rand.Rand, weighted bool) (*costmap.Cos
 	t.Helper()
 	grid := blank(70+random.IntN(130), 70+random.IntN(130), 0.05)
 	grid.Origin = costmap.Pose{X: -3.7, Y: 1.3}
-	body, options := robot(0.1, 0), DefaultOptions()
+	body, options := unpadded(0.1, 0), DefaultOptions()
 	options.Connectivity = []int{4, 8, 8}[random.IntN(3)]
 	occupancies := []int8{100, 100, -1}
 	if weighted {

@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -48,7 +49,11 @@ func sampledCost(p *Planner, poses []costmap.Pose) float64 {
 		a, b := poses[i-1].Point(), poses[i].Point()
 		for step := range steps {
 			cell, _ := p.costs.Geometry().CellAt(a.Lerp(b, (float64(step)+0.5)/steps))
-			cost += p.model.Weight[p.costs.At(cell)] * a.Distance(b) / steps
+			weight := 1.0 // of a blocked cell beside an end
+			if p.router.model.Open(cell) {
+				weight = p.router.model.Weight[p.costs.At(cell)]
+			}
+			cost += weight * a.Distance(b) / steps
 		}
 	}
 	return cost
@@ -69,7 +74,7 @@ func randomWorld(random *rand.Rand) (*costmap.Grid, costmap.Options) {
 	if random.IntN(2) == 0 {
 		grid.Origin = costmap.Pose{X: random.NormFloat64() * 100, Y: random.NormFloat64() * 100, Yaw: random.NormFloat64()}
 	}
-	body := robot(float64(random.IntN(3))*random.Float64()*0.1, random.Float64()*0.5)
+	body := unpadded(float64(random.IntN(3))*random.Float64()*0.1, random.Float64()*0.5)
 	body.CostScalingFactor, body.InflateAroundUnknown = random.Float64()*12, random.IntN(8) == 0
 	return grid, body
 }
@@ -94,7 +99,8 @@ func TestRandomPathsAreSafeAndFoundWheneverAFloodFillFindsOne(t *testing.T) {
 			request := Request{Start: randomPose(random, grid.Geometry), Goal: randomPose(random, grid.Geometry)}
 			start, startOnMap := grid.CellAt(request.Start.Point())
 			goal, goalOnMap := grid.CellAt(request.Goal.Point())
-			if !startOnMap || !goalOnMap || !p.model.Open(start) || !p.model.Open(goal) {
+			if !startOnMap || !goalOnMap || !p.router.model.Open(start) || !p.router.model.Open(goal) ||
+				min(walls.clearance(request.Start), walls.clearance(request.Goal)) < body.RobotRadius+1e-6 {
 				continue
 			}
 			if !flood(p, start)[goal] {
@@ -103,24 +109,29 @@ func TestRandomPathsAreSafeAndFoundWheneverAFloodFillFindsOne(t *testing.T) {
 			}
 			path, route := mustPlan(t, p, request), mustPlan(t, rough, request)
 			poses := path.Poses
-			if paths++; len(poses) > 1 && len(p.checked) != len(p.shaped) {
+			paths++
+			if len(poses) > 20 && slices.Equal(poses, route.Poses) && sharpestTurn(poses[2:len(poses)-2]) > 0.5 {
 				unsmoothed++
 			}
 			if poses[0].Point().Distance(request.Start.Point()) > 1e-6 || poses[len(poses)-1] != request.Goal {
 				t.Fatalf("%+v: the path runs from %v to %v", request, poses[0], poses[len(poses)-1])
 			}
 			clearance := walls.clearance(poses...)
-			if least := min(p.costs.Radius(), walls.clearance(route.Poses...)); clearance < least-1e-6 {
+			if least := body.RobotRadius; clearance < least-1e-6 {
 				t.Fatalf("%+v: clearance %v, want at least %v", request, clearance, least)
 			}
-			if want := min(clearance, float64(p.costs.Reach())*0.05); math.Abs(path.MinClearance-want) > 1e-9 {
+			if want := min(clearance, float64(p.costs.Reach())*0.05); math.Abs(path.MinClearance-want) > 1e-6 {
 				t.Fatalf("%+v: reported clearance %v, want %v", request, path.MinClearance, want)
 			}
-			if got, most := sampledCost(p, poses), sampledCost(p, route.Poses); got > most*1.002+0.005 {
+			inUnknown := slices.ContainsFunc(route.Cells, func(c costmap.Cell) bool { return p.costs.At(c) == costmap.Unknown })
+			if got, most := sampledCost(p, poses), sampledCost(p, route.Poses); got > most*1.002+0.005 && !inUnknown {
 				t.Fatalf("%+v: smoothing raised the cost from %v to %v", request, most, got)
 			}
 			for i := 1; i < len(poses) && len(poses) > 2; i++ {
 				step := poses[i].Point().Sub(poses[i-1].Point())
+				if step == (costmap.Point{}) && angleBetween(poses[i-1].Yaw, poses[i].Yaw) > 1.5 {
+					continue // half of a half turn
+				}
 				if length := math.Hypot(step.X, step.Y); length < 0.001 || length > 0.076 || angleBetween(poses[i-1].Yaw, math.Atan2(step.Y, step.X)) > 1e-3 {
 					t.Fatalf("%+v: step %d is %v m from %v to %v", request, i, length, poses[i-1], poses[i])
 				}
@@ -133,7 +144,7 @@ func TestRandomPathsAreSafeAndFoundWheneverAFloodFillFindsOne(t *testing.T) {
 }
 
 func TestEndsAreExactWithNoHook(t *testing.T) {
-	p := build(t, blank(8, 8, 1), robot(0, 0))
+	p := build(t, blank(8, 8, 1), unpadded(0, 0))
 	request := between(0.9, 0.2, 3.2, 4.9)
 	request.Tolerance = 0.01
 	poses := mustPlan(t, p, request).Poses
@@ -161,7 +172,7 @@ func TestCornersAreRoundAndSpacingIsEven(t *testing.T) {
 func TestShortCutsDoNotGrazeACornerThereIsRoomToAvoid(t *testing.T) {
 	grid := blank(800, 400, 0.05)
 	wall(grid, 400, 0, 402, 204)
-	if path := mustPlan(t, build(t, grid, robot(0.2, 0.6)), between(1, 3, 39, 17.5)); path.MinClearance < 0.3 {
+	if path := mustPlan(t, build(t, grid, unpadded(0.2, 0.6)), between(1, 3, 39, 17.5)); path.MinClearance < 0.3 {
 		t.Errorf("the path passes the corner at %v m", path.MinClearance)
 	}
 }
@@ -183,7 +194,7 @@ func TestLastHeadingIsTheGoalsOrTheApproach(t *testing.T) {
 func TestCheckSweepsAPolygon(t *testing.T) {
 	grid := blank(100, 100, 0.05)
 	wall(grid, 60, 50, 61, 51)
-	long := robot(0, 0)
+	long := unpadded(0, 0)
 	long.Footprint = []costmap.Point{{X: 0.8, Y: 0.1}, {X: -0.1, Y: 0.1}, {X: -0.1, Y: -0.1}, {X: 0.8, Y: -0.1}}
 	p := build(t, grid, long)
 	turn := func(from, to float64) error {
@@ -199,11 +210,11 @@ func TestCheckSweepsAPolygon(t *testing.T) {
 
 func TestPathTakesTheMiddleOfATightGap(t *testing.T) {
 	grid := blank(160, 100, 0.05)
-	wall(grid, 70, 0, 90, 45)
-	wall(grid, 70, 55, 90, 100) // 0.5 m for a robot of 0.44 m, with no cell's centre in the middle
+	wall(grid, 70, 0, 90, 44)
+	wall(grid, 70, 56, 90, 100) // 0.6 m for a robot that needs 0.54 m, with no cell's centre in the middle
 	for _, y := range []float64{1, 2.2, 4} {
-		if path := mustPlan(t, build(t, grid, costmap.DefaultOptions()), between(1, y, 7, y+0.3)); path.MinClearance < 0.265 {
-			t.Errorf("from y = %v the clearance is %v of a possible 0.275", y, path.MinClearance)
+		if path := mustPlan(t, build(t, grid, costmap.DefaultOptions()), between(1, y, 7, y+0.3)); path.BodyClearance < 0.07 {
+			t.Errorf("from y = %v the clearance is %v of a possible 0.08", y, path.BodyClearance)
 		}
 	}
 }

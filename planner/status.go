@@ -52,16 +52,16 @@ func StatusOf(err error) Status {
 	return StatusNoPath
 }
 
-// failure is one of the named errors, with the reason for a person as its text.
-type failure struct {
+// planError is one of the named errors, with the reason for a person as its text.
+type planError struct {
 	kind   error
 	reason string
 }
 
-func (f *failure) Error() string { return f.reason }
+func (f *planError) Error() string { return f.reason }
 
-func (f *failure) Unwrap() error { return f.kind }
+func (f *planError) Unwrap() error { return f.kind }
 
 func fail(kind error, format string, values ...any) error {
-	return &failure{kind, fmt.Sprintf(format, values...)}
+	return &planError{kind, fmt.Sprintf(format, values...)}
 }

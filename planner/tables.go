@@ -31,44 +31,41 @@ func (t *tables) forget(change costmap.Change) {
 	if change.Cheaper {
 		t.landmarks, t.survey, t.surveyed = nil, nil, false
 	}
-	if change.Reshaped {
-		t.regions = nil
-	}
 }
 
 // Prepare builds the optional tables that make later plans faster: connected regions, jumps and landmarks.
 // If ctx ends first it returns ctx's error, and the next call goes on from there.
 func (p *Planner) Prepare(ctx context.Context) error {
 	p.catchUp()
-	p.currentRegions()
-	if err := p.prepareJumps(ctx); err != nil {
+	p.router.regions()
+	if err := p.router.prepareJumps(ctx); err != nil {
 		return err
 	}
-	return p.prepareLandmarks(ctx)
+	return p.router.prepareLandmarks(ctx)
 }
 
-// currentRegions returns the regions of the costmap as it is now.
-func (p *Planner) currentRegions() *regions.Map {
-	t := &p.tables
+// regions returns the regions of the costmap as it is now.
+func (r *router) regions() *regions.Map {
+	t := &r.tables
 	switch {
 	case t.regions == nil:
-		t.regions = regions.New(p.model)
-	case t.regionsVersion != p.version:
-		t.regions = t.regions.Updated(p.model, p.costs.ChangesSince(t.regionsVersion).Area)
+		t.regions = regions.New(r.model)
+	case t.regionsVersion != r.costs.Version():
+		t.regions = t.regions.Updated(r.model, r.costs.ChangesSince(t.regionsVersion).Area)
 	}
-	t.regionsVersion = p.version
+	t.regionsVersion = r.costs.Version()
 	return t.regions
 }
 
 // knownApart reports whether the regions, if there are any, show that no route joins two passable cells.
 // Regions out of date still show it, unless a cost has fallen.
-func (p *Planner) knownApart(a, b costmap.Cell) bool {
-	t := &p.tables
-	return t.regions != nil && t.regions.At(a) != t.regions.At(b) && !p.costs.ChangesSince(t.regionsVersion).Cheaper
+func (r *router) knownApart(a, b costmap.Cell) bool {
+	t := &r.tables
+	return t.regions != nil && t.regions.At(a) != t.regions.At(b) && !r.costs.ChangesSince(t.regionsVersion).Cheaper
 }
 
-func (p *Planner) prepareJumps(ctx context.Context) error {
-	t, algorithm := &p.tables, p.options.Algorithm
+func (r *router) prepareJumps(ctx context.Context) error {
+	t, algorithm := &r.tables, r.options.Algorithm
 	if t.triedJumps {
 		return nil
 	}
@@ -76,8 +73,8 @@ func (p *Planner) prepareJumps(ctx context.Context) error {
 		return err
 	}
 	t.triedJumps = true
-	if algorithm == AlgorithmJPS && jps.Suits(p.model) == nil || algorithm == AlgorithmAuto && jps.Pays(p.model) {
-		t.jumps, t.survey, t.surveyed = jps.NewTable(p.model), nil, false
+	if algorithm == AlgorithmJPS && jps.Suits(r.model) == nil || algorithm == AlgorithmAuto && jps.Pays(r.model) {
+		t.jumps, t.survey, t.surveyed = jps.NewTable(r.model), nil, false
 	}
 	return nil
 }
@@ -89,31 +86,33 @@ const (
 	mostLandmarkBytes    = 256 << 20
 )
 
-func (p *Planner) prepareLandmarks(ctx context.Context) (err error) {
-	t := &p.tables
+func (r *router) prepareLandmarks(ctx context.Context) (err error) {
+	t := &r.tables
 	if t.surveyed {
 		return nil
 	}
 	if t.survey == nil {
 		// Landmarks serve one region: the robot's, if a plan has shown where it is.
-		seed, found := p.query.Start, len(p.query.Route) > 0 && p.query.Start.In(p.model.Bounds()) && p.model.Open(p.query.Start)
+		seed, found := r.latestStart, r.hasRouted && r.model.Open(r.latestStart)
 		if !found {
 			seed, found = t.regions.Largest()
 		}
-		if t.surveyed = !found || p.options.Landmarks == 0 || p.options.Heuristic == HeuristicNone || t.jumps == nil && p.engines.tiled == nil; t.surveyed {
+		if !found || r.options.Landmarks == 0 || r.options.Heuristic == HeuristicNone || t.jumps == nil && r.tiled == nil {
+			t.surveyed = true
 			return nil
 		}
-		wanted, budget := p.options.Landmarks, 0
+		wanted, budget := r.options.Landmarks, 0
 		if wanted == AutoLandmarks {
-			wanted, budget = MaxLandmarks, min(max(landmarkBytes, landmarkBytesPerCell*p.model.Width*p.model.Height), mostLandmarkBytes)
+			wanted, budget = MaxLandmarks, min(max(landmarkBytes, landmarkBytesPerCell*r.model.Width*r.model.Height), mostLandmarkBytes)
 		}
-		if t.surveyed = t.jumps != nil; t.surveyed {
-			t.jumps = t.jumps.WithLandmarks(seed, wanted)
+		if t.jumps != nil {
+			t.jumps, t.surveyed = t.jumps.WithLandmarks(seed, wanted), true
 			return nil
 		}
-		t.survey = tiles.NewSurvey(p.model, p.options.heuristic(), seed, wanted, budget)
+		t.survey = tiles.NewSurvey(r.model, r.options.heuristic(), seed, wanted, budget)
 	}
-	if t.landmarks, err = t.survey.Run(ctx); err == nil {
+	t.landmarks, err = t.survey.Run(ctx)
+	if err == nil {
 		t.survey, t.surveyed = nil, true
 	}
 	return err

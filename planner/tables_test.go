@@ -20,7 +20,7 @@ func TestShortCutsMatchAFreshClassicSearch(t *testing.T) {
 		grid, body := randomWorld(random)
 		algorithm := AlgorithmAuto
 		if random.IntN(3) == 0 {
-			grid, body = searchtest.Grid(random, 60, false), robot(0, 0)
+			grid, body = searchtest.Grid(random, 60, false), unpadded(0, 0)
 			algorithm = []Algorithm{AlgorithmAuto, AlgorithmJPS}[random.IntN(2)]
 		}
 		p := build(t, grid, body, func(o *Options) { o.Algorithm, o.Landmarks = algorithm, random.IntN(6)-1 })

@@ -101,7 +101,7 @@ func (c *demoCommand) playRobot(ctx context.Context, conf ros.NodeConf, grid *co
 }
 
 // demoFigures has the unit of each status value that the demo prints.
-var demoFigures = map[string]string{"length": "m", "cost": "m", "min_clearance": "m", "search_ms": "ms", "total_ms": "ms"}
+var demoFigures = map[string]string{"length": "m", "cost": "m", "body_clearance": "m", "search_ms": "ms", "total_ms": "ms"}
 
 // requestPath publishes the trip's start and goal, and waits for the planner's answer.
 func requestPath(ctx context.Context, robot *ros.Node) (*msg.Path, *msg.DiagnosticStatus, error) {

@@ -36,6 +36,7 @@ func (o outcome) appendMembers(b []byte) []byte {
 		b = appendMember(b, "cost", o.path.Cost)
 		b = appendMember(b, "length", o.path.Length)
 		b = appendMember(b, "min_clearance", o.path.MinClearance)
+		b = appendMember(b, "body_clearance", o.path.BodyClearance)
 	}
 	return b
 }
@@ -100,8 +101,8 @@ func (o outcome) closeLine(b []byte, inCells bool) []byte {
 	case inCells:
 		return fmt.Appendf(b, " (%s, length %.2f, cost %.2f)\n", count(len(p.Cells)-1, "move"), p.Length, p.Cost)
 	default:
-		return fmt.Appendf(b, " (%s, length %.2f m, cost %.2f, clearance %.2f m)\n",
-			count(len(p.Poses), "pose"), p.Length, p.Cost, p.MinClearance)
+		return fmt.Appendf(b, " (%s, length %.2f m, cost %.2f, body clearance %.2f m)\n",
+			count(len(p.Poses), "pose"), p.Length, p.Cost, p.BodyClearance)
 	}
 }
 

@@ -59,7 +59,7 @@ func outcomeOf(e *replay.Event) outcome {
 	status, reason := e.Outcome()
 	return outcome{status, reason, &planner.Path{
 		Poses: e.Poses(), Cells: e.Cells,
-		Cost: e.Number("cost"), Length: e.Number("length"), MinClearance: e.Number("min_clearance"),
+		Cost: e.Number("cost"), Length: e.Number("length"), MinClearance: e.Number("min_clearance"), BodyClearance: e.Number("body_clearance"),
 	}}
 }
 

@@ -71,7 +71,7 @@ func newWorld(name string, file *mapfile.Map, layers config.Layers) (*world, err
 		return nil, err
 	}
 	began := time.Now()
-	costs, err := costmap.Adopt(file.Grid, loaded.Costmap)
+	costs, err := costmap.Adopt(file.Grid, loaded.Planner.CostmapOptions(loaded.Costmap))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}

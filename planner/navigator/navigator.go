@@ -74,6 +74,7 @@ func New(o Options) (*Navigator, error) {
 	if err := errors.Join(o.Costmap.Validate(), o.Planner.ValidateWith(o.Costmap)); err != nil {
 		return nil, err
 	}
+	o.Costmap = o.Planner.CostmapOptions(o.Costmap)
 	if o.Planner.Algorithm == planner.AlgorithmAuto {
 		// Jump tables cannot be built in slices between goals, and last only until the next change.
 		o.Planner.Algorithm = planner.AlgorithmTiled

@@ -3,6 +3,7 @@ package navigator_test
 import (
 	"context"
 	"fmt"
+	"image"
 	"log"
 	"math"
 	"math/rand/v2"
@@ -129,6 +130,23 @@ func TestPreemptionWithdrawsOnlyABadPath(t *testing.T) {
 	setMap(t, n, 30)
 	expect(t, n.Step(cancelled(), later), "waiting, stop")
 	expect(t, n.Step(t.Context(), later), "ok, path")
+}
+
+func TestEscapeIsWithdrawnOnlyWhenItLosesRoom(t *testing.T) {
+	n := ready(t, navigator.Options{}, 30)
+	n.SetPose(costmap.Pose{X: 2.3, Y: 1.05})
+	if report := n.Step(t.Context(), epoch); report.Path.EscapeLength == 0 {
+		t.Fatalf("no escape: %+v", report)
+	}
+	for _, c := range []struct {
+		cell image.Point
+		want string
+	}{{image.Pt(5, 45), "nothing"}, {image.Pt(22, 11), "waiting, stop"}} {
+		if err := n.Patch(image.Rectangle{c.cell, c.cell.Add(image.Pt(1, 1))}, []int8{100}); err != nil {
+			t.Fatal(err)
+		}
+		expect(t, n.Step(cancelled(), epoch), c.want) // no search can replace the path
+	}
 }
 
 func TestBoundedSearchTimesOut(t *testing.T) {

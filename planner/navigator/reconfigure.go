@@ -41,6 +41,7 @@ func (n *Navigator) rebuild(o Options) (err error) {
 	}
 	n.costmap, n.planner, n.mapChanged = costs, search, true
 	if n.path != nil {
+		n.path.Tracker = n.path.Retrack(search)
 		n.path.version, n.path.elsewhere = 0, true // no costmap has version 0, so it is checked again
 	}
 	return nil

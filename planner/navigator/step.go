@@ -59,6 +59,9 @@ func (n *Navigator) Step(ctx context.Context, now time.Time) *Report {
 		n.nextSearch = time.Time{}
 		return n.withdraw(why, planner.Path{})
 	}
+	if n.path != nil {
+		n.path.Advance(n.robot)
+	}
 	if n.mapChanged {
 		n.mapChanged = false
 		n.searchDue = n.recheck() || n.searchDue
@@ -92,11 +95,11 @@ func (n *Navigator) missingInput() (why outcome, missing bool) {
 func (n *Navigator) replan(ctx context.Context, request planner.Request) (planner.Path, error) {
 	switch {
 	case n.turningToApproach():
-		held := n.path.Path
+		held := *n.path.Path()
 		held.Kept, held.TotalTime = true, 0
 		return held, nil
 	case n.path.usable():
-		return n.planner.Replan(ctx, request, n.path.Path, n.options.ReplanMargin)
+		return n.path.Replan(ctx, request, n.options.ReplanMargin)
 	}
 	return n.planner.Plan(ctx, request)
 }

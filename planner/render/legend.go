@@ -21,7 +21,7 @@ func (p pen) legend(s Scene) {
 		{"wall", lethalColour, true},
 		{"keep-out", keepOutColour, len(options.Site.Masks)+len(options.Site.Zones) > 0},
 		{"too close", inscribedColour, !s.TextMap || s.Costmap.Radius() >= 1},
-		{"costly", mix(cheapColour, dearColour, 0.7), !s.TextMap || options.InflationRadius > 0},
+		{"costly", mix(cheapColour, dearColour, 0.7), !s.TextMap || s.Costmap.InflationRadius() > 0},
 		{"unknown", unknownColour, !s.TextMap},
 		{"explored", colourOf(costmap.Free, true), len(s.Explored) > 0},
 		{"path", pathColour, len(s.Paths) > 0},

@@ -133,7 +133,10 @@ func TestMapFrameChangeStopsTheFollowerInItsOwnFrame(t *testing.T) {
 }
 
 func TestCostmapMessage(t *testing.T) {
-	r := newRig(t, func(s *config.Settings) { s.Costmap.RobotRadius, s.Costmap.InflationRadius = 0.05, 0.1 })
+	r := newRig(t, func(s *config.Settings) {
+		s.Costmap.RobotRadius, s.Costmap.InflationRadius = 0.05, 0.1
+		s.Costmap.FootprintPadding, s.Costmap.InflateUnknownAreas = costmap.HalfCell, false
+	})
 	if r.bridge.Costmap(r.now) != nil || r.costmapChanged {
 		t.Error("there is a costmap before any map")
 	}

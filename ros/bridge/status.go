@@ -81,6 +81,7 @@ func (b *Bridge) statusValues(report *navigator.Report) []msg.KeyValue {
 		addNumber("cost", path.Cost)
 		addNumber("length", path.Length)
 		addNumber("min_clearance", path.MinClearance)
+		addNumber("body_clearance", path.BodyClearance)
 		addNumber("escape_length", path.EscapeLength)
 		addNumber("goal_offset", path.GoalOffset)
 		add("kept", strconv.FormatBool(path.Kept))

@@ -101,8 +101,8 @@ func TestStalledSubscriberEndsWithTheTrueCostmap(t *testing.T) {
 	r.startPlanner()
 	diagnostics := record[msg.DiagnosticArray](r, "/diagnostics")
 	costs, patches := r.mirrorCostmap(), r.patcher()
-	patches.Publish(block(0, side-1, 1, 1, 1))
-	costs.await("a first patch", func(m *msg.OccupancyGrid) bool { return m.Data[(side-1)*side] != 0 })
+	patches.Publish(block(100, side-100, 1, 1, 1))
+	costs.await("a first patch", func(m *msg.OccupancyGrid) bool { return m.Data[(side-100)*side+100] != 0 })
 
 	// Each patch must have its own turn of the loop, which a call for a plan waits for.
 	var rounds int8
@@ -123,7 +123,7 @@ func TestStalledSubscriberEndsWithTheTrueCostmap(t *testing.T) {
 	awaitFigure(diagnostics, "patches", func(n int) bool { return n == 402 })
 	resume()
 	costs.await("the dropped obstacle and the last floor", func(m *msg.OccupancyGrid) bool {
-		return m.Data[500*side+500] == costmap.OccupancyFull && m.Data[0] == costmap.PublishedValue(uint8(254*int(rounds)/65))
+		return m.Data[500*side+500] == costmap.OccupancyFull && m.Data[100*side+100] == costmap.PublishedValue(uint8(254*int(rounds)/65))
 	})
 }
 

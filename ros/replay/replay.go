@@ -211,6 +211,7 @@ func (r *Replay) Costs() (*costmap.Costmap, error) {
 	}
 	options := costmap.DefaultOptions()
 	options.MapIsCostmap, options.RobotRadius, options.FootprintPadding, options.InflationRadius = true, 0, 0, 0
+	options.InflateUnknownAreas = false
 	r.costs, err = costmap.Adopt(grid, options)
 	return r.costs, err
 }

@@ -279,7 +279,7 @@ func TestStoredBaselinesStillOpen(t *testing.T) {
 	for _, path := range paths {
 		input, large := openFile(t, "testdata/room.bag"), options()
 		wantLines(t, path, differences(t, input, openFile(t, path), options(), Tolerances{Deviation: 0.2, Length: 0.1, Clearance: 0.1}))
-		large.Settings.Costmap.RobotRadius = 0.8
+		large.Settings.Costmap.RobotRadius = 0.6
 		if got := differences(t, input, openFile(t, path), large, usual); !strings.Contains(got, "the deviation is") {
 			t.Errorf("%s: a larger robot gives %q", path, got)
 		}

@@ -8,7 +8,7 @@ import (
 func TestHostnameNamespaceRemapAndIntegerParameter(t *testing.T) {
 	core := prepare(t)
 	node := core.Spawn("env", "ROS_HOSTNAME=localhost", "ROS_NAMESPACE=robot1",
-		binary(), "node", "__name:=p", "/robot1/map:=/site_map", "_robot_radius:=1")
+		binary(), "node", "__name:=p", "/robot1/map:=/site_map", "_robot_radius:=1", "_inflate_around_unknown:=false")
 	node.Await("waiting for the ROS master")
 	core.StartMaster()
 

@@ -1,61 +1,126 @@
 package body
 
 import (
+	"image"
 	"math"
 	"math/rand/v2"
 	"testing"
 
-	"github.com/paulmach/orb"
-	"github.com/paulmach/orb/planar"
-
 	"gridstar/costmap"
+	"gridstar/planner/internal/curves"
+	"gridstar/planner/internal/safety"
+	"gridstar/planner/internal/safetytest"
+	"gridstar/planner/internal/search"
 	"gridstar/planner/internal/searchtest"
 )
 
-// sampledGap returns the least distance from a moving polygon to points around a cell's square.
-func sampledGap(outline []costmap.Point, from, to costmap.Pose, centre costmap.Point, half float64) float64 {
-	least := math.Inf(1)
-	for step := range 201 {
-		t := float64(step) / 200
-		at := from.Point().Lerp(to.Point(), t)
-		sin, cos := math.Sincos(from.Yaw + t*(to.Yaw-from.Yaw))
-		var ring orb.Ring
-		for _, p := range append(outline, outline[0]) {
-			ring = append(ring, orb.Point{at.X + p.X*cos - p.Y*sin, at.Y + p.X*sin + p.Y*cos})
-		}
-		for i := range 11 {
-			along := half * (float64(i)/5 - 1)
-			for _, d := range []costmap.Point{{X: along, Y: half}, {X: along, Y: -half}, {X: half, Y: along}, {X: -half, Y: along}} {
-				p := orb.Point{centre.X + d.X, centre.Y + d.Y}
-				if planar.RingContains(ring, p) {
-					return 0
-				}
-				least = min(least, planar.DistanceFrom(ring, p))
-			}
-		}
+func newBody(t *testing.T, grid *costmap.Grid, robot costmap.Options) *Body {
+	t.Helper()
+	costs, err := costmap.New(grid, robot)
+	if err != nil {
+		t.Fatal(err)
 	}
-	return least
+	return New(new(safety.NewRule(costs, search.NewModel(costs, search.Rules{Multiplier: 2, Unknown: costmap.Lethal}), costs.Body(), false)))
 }
 
-func TestSweepMatchesSampling(t *testing.T) {
-	searchtest.Seeds(t, 600, func(t *testing.T, random *rand.Rand) {
-		options := costmap.Options{LethalCostThreshold: 65, FootprintPadding: []float64{0, 0.3, 0.5, 1.2}[random.IntN(4)]}
-		for i := range 6 { // a star, often concave
-			sin, cos := math.Sincos(float64(i) + random.Float64())
-			options.Footprint = append(options.Footprint, costmap.Point{X: 1.5 * cos, Y: sin}.Scale(1+3*random.Float64()))
+func TestBodyAndCheckAgreeWithBruteForce(t *testing.T) {
+	safe, unsafe, narrowly := 0, 0, 0
+	searchtest.Seeds(t, 500, func(t *testing.T, random *rand.Rand) {
+		grid, robot := safetytest.World(random)
+		resolution, whole := grid.Resolution, safetytest.Obstacles(grid)
+		padded := whole
+		if random.IntN(4) == 0 {
+			robot.FootprintPadding = resolution * []float64{0, 0.2, 0.5, 1.3}[random.IntN(4)]
+			padded.Half = min(robot.FootprintPadding, resolution/2)
 		}
-		grid := searchtest.Blank(30, 30, 1)
-		grid.Data[15*30+15] = 100
-		costs, err := costmap.New(grid, options)
-		if err != nil {
-			t.Fatal(err)
+		b := newBody(t, grid, robot)
+		margin, step := b.Rule.Margin*resolution, min(resolution, safetytest.Reach(robot))/40
+		inMetres := func(p curves.Pose) costmap.Pose {
+			return costmap.Pose{X: p.X * resolution, Y: p.Y * resolution, Yaw: p.Yaw}
 		}
-		from := costmap.Pose{X: 9 + 12*random.Float64(), Y: 9 + 12*random.Float64(), Yaw: 6 * random.Float64()}
-		to := costmap.Pose{X: from.X + random.NormFloat64(), Y: from.Y + random.NormFloat64(), Yaw: from.Yaw + 3*random.Float64() - 1.5}
-		half := min(options.FootprintPadding, 0.5)
-		gap := sampledGap(options.Footprint, from, to, costmap.Point{X: 15.5, Y: 15.5}, half) - (options.FootprintPadding - half)
-		if _, hits := New(costs).Sweep(from, to); hits && gap > 0.1 || !hits && gap <= 0 {
-			t.Fatalf("hits is %v with a gap of %v", hits, gap)
+		for tries, tested := 0, 0; tries < 200 && tested < 6; tries++ {
+			from := curves.Pose{X: random.Float64() * float64(grid.Width), Y: random.Float64() * float64(grid.Height), Yaw: 6 * random.Float64()}
+			piece := curves.Piece{Length: float64(random.IntN(3)) * random.NormFloat64(), Turn: float64(random.IntN(2)) * random.NormFloat64() / 4}
+			if gap := whole.Gap(robot, inMetres(from), margin+2*resolution); gap <= margin || gap == margin+2*resolution {
+				continue // only motions that begin safe and near an obstacle tell anything
+			}
+			var poses []curves.Pose
+			least, leastToWhole, baseBlocked := margin+resolution, 0.3, false
+			for i, at := 1, from; i <= piece.Chords(); i++ {
+				next := piece.Share(float64(i) / float64(piece.Chords())).From(from)
+				for _, sample := range safetytest.Samples(robot, inMetres(at), inMetres(next), step) {
+					least = padded.Gap(robot, sample, least)
+					leastToWhole = whole.Gap(robot, sample, leastToWhole)
+				}
+				baseBlocked = baseBlocked || b.Rule.Walk(at.Point(), next.Point()).Blocked
+				at, poses = next, append(poses, next)
+			}
+			if baseBlocked {
+				continue
+			}
+			tested++
+			_, bodyAllows := b.Sweep(from, piece, math.Inf(1))
+			verdict := b.Rule.Check(from, poses)
+			checkAllows, slack := verdict.Fault == safety.None, step/2+3*safety.Precision*resolution
+			if bodyAllows && !checkAllows || checkAllows && (least == 0 || least < margin-3*safety.Precision*resolution) || least > margin+slack && !bodyAllows {
+				t.Fatalf("%+v from %+v: the body allows it: %v; the check: %v; but the gap is %v of %v m", piece, from, bodyAllows, checkAllows, least, margin)
+			}
+			if got := min(0.3, verdict.BodyClearance*resolution); checkAllows && (got > leastToWhole+1e-9 || got < leastToWhole-slack) {
+				t.Fatalf("%+v from %+v: a clearance of %v m, want %v", piece, from, got, leastToWhole)
+			}
+			switch {
+			case !checkAllows:
+				unsafe++
+			case least < margin+resolution/4:
+				narrowly++
+			default:
+				safe++
+			}
 		}
 	})
+	if min(safe, unsafe, narrowly) < 100 {
+		t.Errorf("%d safe motions, %d narrowly safe and %d unsafe", safe, narrowly, unsafe)
+	}
+}
+
+func TestFieldIsExactAtCornersAndFollowsPatches(t *testing.T) {
+	searchtest.Seeds(t, 60, func(t *testing.T, random *rand.Rand) {
+		grid, robot := safetytest.World(random)
+		robot.InflateUnknownAreas = random.IntN(3) > 0
+		b := newBody(t, grid, robot)
+		costs, point := b.Rule.Costs, costmap.Options{}
+		for range 4 {
+			floor := safetytest.Walls(grid)
+			if robot.InflateUnknownAreas {
+				floor = safetytest.Obstacles(grid)
+			}
+			for i := range 60 {
+				at := costmap.Point{X: random.Float64()*float64(grid.Width+2) - 1, Y: random.Float64()*float64(grid.Height+2) - 1}
+				allowed := fieldError
+				if i%2 == 0 {
+					at, allowed = costmap.Point{X: math.Floor(at.X), Y: math.Floor(at.Y)}, 1e-6
+				}
+				want := floor.Gap(point, costmap.Pose{X: at.X * grid.Resolution, Y: at.Y * grid.Resolution}, float64(b.field.reach)*grid.Resolution) / grid.Resolution
+				if got := b.field.distance(at); got > want+1e-6 || got < want-allowed {
+					t.Fatalf("the distance at %v is %v, want %v", at, got, want)
+				}
+			}
+			version := costs.Version()
+			searchtest.Fill(grid, image.Rect(0, 0, 1+random.IntN(20), 1+random.IntN(20)).Add(searchtest.Cell(random, grid.Geometry)), []int8{100, 0, -1}[random.IntN(3)])
+			if err := costs.Update(grid); err != nil {
+				t.Fatal(err)
+			}
+			b.Forget(costs.ChangesSince(version).Area)
+		}
+	})
+}
+
+func TestAFewCirclesFillABodyOfAnySize(t *testing.T) {
+	for _, resolution := range []float64{0.01, 0.05, 0.5} {
+		car := costmap.DefaultOptions()
+		car.Footprint = safetytest.Box(3.6, 0.9, 0.9, 0.9)
+		if b := newBody(t, searchtest.Blank(10, 10, resolution), car); len(b.circles) > 50 || b.uncovered > max(0.25, 0.02/resolution) {
+			t.Errorf("on %v m cells, %d circles leave %v cells uncovered", resolution, len(b.circles), b.uncovered)
+		}
+	}
 }

@@ -3,18 +3,16 @@ package curves
 import (
 	"math"
 	"math/cmplx"
-
-	"gridstar/costmap"
 )
 
 // AppendDubins appends the forward curves among which the shortest must be (Dubins, 1957).
-func AppendDubins(curves []Curve, from, to costmap.Pose, radius float64) []Curve {
+func AppendDubins(curves []Curve, from, to Pose, radius float64) []Curve {
 	return solve(curves, from, to, radius, false)
 }
 
 // AppendReedsShepp appends the curves, forward and reversing, among which the shortest must be
 // (Reeds and Shepp, 1990), and those of AppendDubins.
-func AppendReedsShepp(curves []Curve, from, to costmap.Pose, radius float64) []Curve {
+func AppendReedsShepp(curves []Curve, from, to Pose, radius float64) []Curve {
 	return solve(curves, from, to, radius, true)
 }
 
@@ -35,7 +33,7 @@ type problem struct {
 	span, direction float64 // from the first centre to the last
 }
 
-func solve(curves []Curve, from, to costmap.Pose, radius float64, reverses bool) []Curve {
+func solve(curves []Curve, from, to Pose, radius float64, reverses bool) []Curve {
 	p := problem{curves: curves, radius: radius, yaw: to.Yaw - from.Yaw, reverses: reverses}
 	end := complex((to.X-from.X)/radius, (to.Y-from.Y)/radius) * cmplx.Rect(1, -from.Yaw)
 	endLeft := cmplx.Rect(1, p.yaw+math.Pi/2)

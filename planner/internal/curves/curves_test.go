@@ -4,12 +4,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
-
-	"gridstar/costmap"
 )
 
 // shortest checks that each curve ends at the goal within the radius, and returns the least length.
-func shortest(t *testing.T, curves []Curve, from, to costmap.Pose, radius float64, reverses bool) float64 {
+func shortest(t *testing.T, curves []Curve, from, to Pose, radius float64, reverses bool) float64 {
 	t.Helper()
 	least := math.Inf(1)
 	for _, c := range curves {
@@ -32,7 +30,7 @@ func TestCurvesReachTheirEndAndNothingDrivableIsShorter(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 7))
 	for range 30_000 {
 		radius := 0.2 + 3*random.Float64()
-		from := costmap.Pose{X: random.NormFloat64(), Y: random.NormFloat64(), Yaw: 9 * random.NormFloat64()}
+		from := Pose{X: random.NormFloat64(), Y: random.NormFloat64(), Yaw: 9 * random.NormFloat64()}
 		// Drive at random, so that a curve of this length is known to exist.
 		to, driven, reversed := from, 0.0, false
 		for range random.IntN(6) {
@@ -45,7 +43,7 @@ func TestCurvesReachTheirEndAndNothingDrivableIsShorter(t *testing.T) {
 		if math.IsInf(dubins, 1) || reedsShepp > min(dubins, driven)+1e-6 || !reversed && dubins > driven+1e-6 {
 			t.Fatalf("%v to %v, radius %v: Dubins %v, Reeds-Shepp %v, driven %v", from, to, radius, dubins, reedsShepp, driven)
 		}
-		if length := shortest(t, AppendPivoting(nil, from, to), from, to, 0, false); length > driven+1e-6 {
+		if length := shortest(t, AppendPivoting(nil, from, to, reversed), from, to, 0, reversed); length > driven+1e-6 {
 			t.Fatalf("%v to %v: pivoting takes %v", from, to, length)
 		}
 	}

@@ -7,6 +7,38 @@ import (
 	"gridstar/costmap"
 )
 
+// Pose is a place on the grid, in cell units, and a heading from the grid's x axis.
+// A costmap.Pose is in metres in the map's frame, and neither passes for the other.
+type Pose struct{ X, Y, Yaw float64 }
+
+// At returns the pose at a point.
+func At(point costmap.Point, yaw float64) Pose { return Pose{point.X, point.Y, yaw} }
+
+// Point returns the pose's position.
+func (p Pose) Point() costmap.Point { return costmap.Point{X: p.X, Y: p.Y} }
+
+// Lerp returns the pose a share of the way to another. Its yaw passes through the numbers between theirs.
+func (p Pose) Lerp(q Pose, share float64) Pose {
+	return At(p.Point().Lerp(q.Point(), share), p.Yaw+(q.Yaw-p.Yaw)*share)
+}
+
+// Reverses reports whether a point lies behind the pose.
+func (p Pose) Reverses(to costmap.Point) bool { return to.Sub(p.Point()).Dot(Heading(p.Yaw)) < 0 }
+
+// Heading returns the unit vector of a yaw.
+func Heading(yaw float64) costmap.Point {
+	sin, cos := math.Sincos(yaw)
+	return costmap.Point{X: cos, Y: sin}
+}
+
+// Bearing returns the yaw with which a robot drives straight from one point to another.
+func Bearing(from, to costmap.Point, reverse bool) float64 {
+	if reverse {
+		from, to = to, from
+	}
+	return math.Atan2(to.Y-from.Y, to.X-from.X)
+}
+
 // Piece is a motion of constant curvature: straight, an arc, or a turn on the spot.
 type Piece struct {
 	Length float64 // negative in reverse
@@ -25,10 +57,16 @@ func (p Piece) Chord() float64 {
 }
 
 // From returns the pose at which a piece ends.
-func (p Piece) From(start costmap.Pose) costmap.Pose {
+func (p Piece) From(start Pose) Pose {
 	sin, cos := math.Sincos(start.Yaw + p.Turn/2)
 	chord := p.Chord()
-	return costmap.Pose{X: start.X + chord*cos, Y: start.Y + chord*sin, Yaw: start.Yaw + p.Turn}
+	return Pose{X: start.X + chord*cos, Y: start.Y + chord*sin, Yaw: start.Yaw + p.Turn}
+}
+
+// Chords returns how many equal chords stand for a piece: each is at most a cell long, and turns by little.
+func (p Piece) Chords() int {
+	const mostTurn = 0.2
+	return int(math.Ceil(max(math.Abs(p.Length), math.Abs(p.Turn)/mostTurn, 1) - 1e-9))
 }
 
 // Curve is a few pieces in a row.
@@ -55,12 +93,15 @@ func Wrap(angle float64) float64 {
 	return angle - 2*math.Pi*math.Round(angle/(2*math.Pi))
 }
 
-// AppendPivoting appends the way of a robot that turns on the spot: face the other pose, drive there, turn.
-func AppendPivoting(curves []Curve, from, to costmap.Pose) []Curve {
+// AppendPivoting appends the way of a robot that turns on the spot: line up with the other pose, drive there, turn.
+func AppendPivoting(curves []Curve, from, to Pose, reverse bool) []Curve {
 	var c Curve
 	heading, length := from.Yaw, from.Point().Distance(to.Point())
 	if length > negligible {
-		heading = math.Atan2(to.Y-from.Y, to.X-from.X)
+		heading = Bearing(from.Point(), to.Point(), reverse)
+	}
+	if reverse {
+		length = -length
 	}
 	c.add(Piece{Turn: Wrap(heading - from.Yaw)})
 	c.add(Piece{Length: length})

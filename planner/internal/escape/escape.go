@@ -1,5 +1,5 @@
-// Package escape finds the way out for a robot that stands too close to an obstacle, or inside a keep-out.
-// Lengths are in cells.
+// Package escape finds the way between an end of a path and the passable cells, for a disc that is too close
+// to an obstacle, on unknown cells or inside a keep-out. Lengths are in cells.
 package escape
 
 import (
@@ -7,27 +7,24 @@ import (
 	"slices"
 
 	"gridstar/costmap"
+	"gridstar/planner/internal/curves"
 	"gridstar/planner/internal/safety"
 	"gridstar/planner/internal/search"
 )
 
-// Escape describes a robot that has to get out.
+// Escape describes a disc that has to get out. The way into a goal is the reverse of the way out of it.
 type Escape struct {
-	Costs *costmap.Costmap
-	Model *search.Model
-	Start costmap.Point
-	Limit float64 // of the way's length
-	// InKeepOut lets the way cross keep-outs, and measures clearance from real obstacles only.
-	InKeepOut bool
+	Rule  safety.Rule // its Start is the end's allowance
+	Limit float64     // of the way's length
 }
 
 // detour is how much longer than the shortest way another may be. It lets a robot in the middle of
 // a gap leave by either side, but not drive through the gap to reach the far one.
 const detour = 2.0
 
-// Ways returns the shortest way to a passable cell's centre, then those to other cells that are nearly
-// as short. None crosses an obstacle, and no step of one comes nearer to an obstacle than it began,
-// unless it stays the robot's radius away.
+// Ways returns the shortest way to a passable cell's centre, then those to other cells that are nearly as short or,
+// from a patch of unknown floor, within the limit. Each keeps the rule, and no step of one comes nearer to a lethal cell
+// than it began, unless it keeps the margin.
 func (e *Escape) Ways() [][]costmap.Point {
 	type node struct {
 		at     costmap.Point
@@ -36,7 +33,7 @@ func (e *Escape) Ways() [][]costmap.Point {
 	}
 	var ways [][]costmap.Point
 	var open search.Heap
-	nodes, closed, limit := []node{{at: e.Start}}, map[costmap.Cell]bool{}, e.Limit
+	nodes, closed, limit := []node{{at: e.Rule.Start.End.Point()}}, map[costmap.Cell]bool{}, e.Limit
 	for open.Push(0, 0); open.Len() > 0; {
 		_, i := open.Pop()
 		here, cell := nodes[i], nodes[i].at.Floor()
@@ -49,17 +46,22 @@ func (e *Escape) Ways() [][]costmap.Point {
 			}
 			closed[cell] = true
 		}
-		if e.Model.Open(cell) {
+		if i > 0 && e.Rule.Model.Open(cell) {
 			way := []costmap.Point{here.at}
 			for n := here; n.length > 0; n = nodes[n.parent] {
 				way = append(way, nodes[n.parent].at)
 			}
 			slices.Reverse(way)
-			ways, limit = append(ways, way), min(limit, here.length+detour)
+			ways = append(ways, way)
+			if !e.Rule.Start.OnPatch {
+				limit = min(limit, here.length+detour)
+			}
 			continue
 		}
+		rule := e.ruleFrom(here.at)
 		for _, move := range around {
-			if next := costmap.Middle(cell.Add(move)); !closed[cell.Add(move)] && next != here.at && e.allows(here.at, next) {
+			next := costmap.Middle(cell.Add(move))
+			if !closed[cell.Add(move)] && next != here.at && rule.Allows(curves.At(here.at, 0), curves.At(next, 0)) {
 				nodes = append(nodes, node{next, here.length + here.at.Distance(next), int(i)})
 				open.Push(math.Float64bits(nodes[len(nodes)-1].length), uint64(len(nodes)-1))
 			}
@@ -71,52 +73,38 @@ func (e *Escape) Ways() [][]costmap.Point {
 // around is a cell and its neighbours. The start alone can step to its own cell's centre.
 var around = append([]costmap.Cell{{}}, search.Rules{Diagonal: true}.Moves()...)
 
+// ruleFrom returns the rule for a step from a point: it gives up none of the room that has been won.
+func (e *Escape) ruleFrom(at costmap.Point) safety.Rule {
+	rule := e.Rule
+	won := rule.SolidGap(curves.At(at, 0), rule.Start.LeavesKeepOut).Gap
+	rule.Start.Solid = max(rule.Start.Solid, rule.JustUnder(won))
+	return rule
+}
+
 // Straighten returns a way as points about spacing apart on one straight line if that is allowed too,
 // or else as it is.
 func (e *Escape) Straighten(way []costmap.Point, spacing float64) []costmap.Point {
-	exit := way[len(way)-1]
+	start, exit := way[0], way[len(way)-1]
 	line := func(spacing float64) []costmap.Point {
-		points := make([]costmap.Point, 1+max(1, int(math.Round(e.Start.Distance(exit)/spacing))))
+		points := make([]costmap.Point, 1+max(1, int(math.Round(start.Distance(exit)/spacing))))
 		for i := range points {
-			points[i] = exit.Lerp(e.Start, 1-float64(i)/float64(len(points)-1))
+			points[i] = exit.Lerp(start, 1-float64(i)/float64(len(points)-1))
 		}
-		points[0] = e.Start
+		points[0] = start
 		return points
 	}
-	if !e.Allows(line(0.5)) || !e.Allows(line(spacing)) {
+	if !e.allows(line(0.5)) || !e.allows(line(spacing)) {
 		return way
 	}
 	return line(spacing)
 }
 
-// Allows reports whether each step of a polyline keeps the rules of an escape.
-func (e *Escape) Allows(points []costmap.Point) bool {
+func (e *Escape) allows(points []costmap.Point) bool {
 	for i := 1; i < len(points); i++ {
-		if !e.allows(points[i-1], points[i]) {
+		rule := e.ruleFrom(points[i-1])
+		if !rule.Allows(curves.At(points[i-1], 0), curves.At(points[i], 0)) {
 			return false
 		}
-	}
-	return true
-}
-
-func (e *Escape) allows(from, to costmap.Point) bool {
-	clearance := e.Costs.Clearance
-	if e.InKeepOut {
-		clearance = e.Costs.ObstacleClearance
-	}
-	before := clearance(from, from, e.Costs.Radius()/e.Costs.Geometry().Resolution)
-	return clearance(from, to, before) >= before-1e-9 && !safety.Walk(e.Costs, from, to, e.crossable).Blocked
-}
-
-func (e *Escape) crossable(cell costmap.Cell, cost uint8) bool {
-	occupancy := e.Costs.Occupancy()
-	// Inflation and keep-outs hide unknown cells, which stay as forbidden as they were.
-	if occupancy.Data[cell.Y*occupancy.Width+cell.X] == costmap.OccupancyUnknown && cell != e.Start.Floor() && !e.Model.Passable(costmap.Unknown) {
-		return false
-	}
-	if cost == costmap.Lethal {
-		_, keptOut := e.Costs.KeepOutAt(cell)
-		return keptOut && e.InKeepOut
 	}
 	return true
 }

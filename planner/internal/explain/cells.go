@@ -9,116 +9,105 @@ import (
 	"gridstar/planner/internal/search"
 )
 
-// Ground answers what blocks single cells. Distances are in cells, between centres.
+// Ground answers what blocks single cells.
 type Ground struct {
 	costs   *costmap.Costmap
 	options costmap.Options
+	body    costmap.Body
 	model   *search.Model
 	bounds  image.Rectangle
-	radius  float64 // cells this near to an obstacle are blocked
+	reach   int // cells within which an obstacle can block
+	near    []costmap.Cell
 }
 
 // NewGround returns the ground of a costmap and its model.
 func NewGround(costs *costmap.Costmap, model *search.Model) Ground {
-	const slack = 1e-6 // metres, as in inflation
 	g := costs.Geometry()
-	return Ground{costs, costs.Options(), model, g.Bounds(), (costs.Radius() + slack) / g.Resolution}
+	return Ground{costs: costs, options: costs.Options(), body: costs.Body(), model: model, bounds: g.Bounds(), reach: int(costs.Radius()/g.Resolution + 0.01)}
 }
 
-// disc yields the cells within a distance of one, on the map or off it.
-func disc(centre costmap.Cell, within float64) iter.Seq[costmap.Cell] {
+// around returns the obstacles within some cells of one, along either axis. They are valid until the next call.
+func (g *Ground) around(c costmap.Cell, reach int, outline bool) []costmap.Cell {
+	g.near = g.costs.AppendObstacles(g.near[:0], search.CellArea(c).Inset(-reach), outline)
+	return g.near
+}
+
+// gap returns the gap in metres between the core, on a cell's centre, and an obstacle.
+func (g *Ground) gap(c, obstacle costmap.Cell) float64 {
+	return g.body.CoreGap(obstacle.Sub(c), g.costs.Geometry().Resolution)
+}
+
+// blockers yields the obstacles that are too close to the core on a cell.
+func (g *Ground) blockers(c costmap.Cell) iter.Seq[costmap.Cell] {
 	return func(yield func(costmap.Cell) bool) {
-		for dy := -int(within); dy <= int(within); dy++ {
-			half := int(math.Sqrt(within*within - float64(dy*dy)))
-			for dx := -half; dx <= half; dx++ {
-				if !yield(centre.Add(costmap.Cell{X: dx, Y: dy})) {
-					return
-				}
+		for _, obstacle := range g.around(c, g.reach, false) {
+			if g.body.TooClose(g.gap(c, obstacle)) && !yield(obstacle) {
+				return
 			}
 		}
 	}
 }
 
-// nearest returns the closest wanted cell within a distance, or an infinite distance.
-func nearest(to costmap.Cell, within float64, wanted func(costmap.Cell) bool) (found costmap.Cell, distance float64) {
-	least := math.Inf(1)
-	for cell := range disc(to, within) {
-		if d := cell.Sub(to); float64(d.X*d.X+d.Y*d.Y) < least && wanted(cell) {
-			found, least = cell, float64(d.X*d.X+d.Y*d.Y)
+// blockedBy reports whether an obstacle of some kind is too close to the core on a cell.
+func (g *Ground) blockedBy(c costmap.Cell, kind func(obstacle costmap.Cell) bool) bool {
+	for obstacle := range g.blockers(c) {
+		if kind(obstacle) {
+			return true
 		}
 	}
-	return found, math.Sqrt(least)
+	return false
 }
 
-// Obstacle returns the nearest cell that the robot must keep clear of, if it is too near.
-func (g *Ground) Obstacle(to costmap.Cell) (obstacle costmap.Cell, distance float64, ok bool) {
-	obstacle, distance = nearest(to, g.radius, g.inflates)
-	return obstacle, distance, distance <= g.radius
+// nearest returns the nearest obstacle to a cell that is none itself, and the core's gap to it, which is infinite if it is far.
+func (g *Ground) nearest(c costmap.Cell) (obstacle costmap.Cell, gap float64) {
+	gap = math.Inf(1)
+	for _, other := range g.around(c, g.reach, true) {
+		if otherGap := g.gap(c, other); otherGap < gap {
+			obstacle, gap = other, otherGap
+		}
+	}
+	return obstacle, gap
 }
 
 // OpenNear returns the nearest passable cell in the neighbourhood of one.
-func (g *Ground) OpenNear(to costmap.Cell) (costmap.Cell, bool) {
+func (g *Ground) OpenNear(to costmap.Cell) (open costmap.Cell, found bool) {
 	const neighbourhood = 100
-	cell, distance := nearest(to, g.radius+neighbourhood, func(c costmap.Cell) bool { return c.In(g.bounds) && g.model.Open(c) })
-	return cell, !math.IsInf(distance, 1)
-}
-
-func (g *Ground) inflates(c costmap.Cell) bool {
-	return c.In(g.bounds) && g.model.At(c) == costmap.Lethal || g.options.InflateAroundUnknown && g.uncharted(c)
-}
-
-// uncharted reports whether a cell is unknown or off the map.
-func (g *Ground) uncharted(c costmap.Cell) bool {
-	return !c.In(g.bounds) || g.occupancy(c) == costmap.OccupancyUnknown
-}
-
-func (g *Ground) occupancy(c costmap.Cell) int8 {
-	return g.costs.Occupancy().Data[c.Y*g.bounds.Max.X+c.X]
+	area, least := search.CellArea(to).Inset(-g.reach-neighbourhood).Intersect(g.bounds), math.MaxInt
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		for x := area.Min.X; x < area.Max.X; x++ {
+			if squared := (x-to.X)*(x-to.X) + (y-to.Y)*(y-to.Y); squared < least && g.model.Open(image.Pt(x, y)) {
+				open, found, least = image.Pt(x, y), true, squared
+			}
+		}
+	}
+	return open, found
 }
 
 // barred reports whether the map's own value for a cell, though not lethal, blocks a robot of any size.
 func (g *Ground) barred(c costmap.Cell) bool {
-	return g.uncharted(c) && !g.model.Passable(costmap.Unknown) ||
-		g.options.MapIsCostmap && g.occupancy(c) == costmap.PublishedValue(costmap.Inscribed)
+	own := g.costs.OwnCost(c)
+	return own != costmap.Lethal && !g.model.Passable(own)
 }
 
-// clearance returns the distance to the nearest cell that inflates, or more than the radius.
-func (g *Ground) clearance(c costmap.Cell) float64 {
-	if g.options.InflateAroundUnknown {
-		_, distance, _ := g.Obstacle(c)
-		return distance
-	}
-	return g.costs.Clearance(costmap.Middle(c), costmap.Middle(c), g.radius+1)
+// openWithout reports whether a cell could be entered if the keep-outs with some names were lifted.
+func (g *Ground) openWithout(c costmap.Cell, lifted func(name string) bool) bool {
+	return !g.barred(c) && !g.blockedBy(c, func(obstacle costmap.Cell) bool {
+		name, isKeepOut := g.costs.KeepOutAt(obstacle)
+		return !isKeepOut || !lifted(name) || g.options.UnknownIsObstacle() && g.costs.OwnCost(obstacle) == costmap.Unknown
+	})
 }
 
-// openWithoutKeepOuts reports whether a cell could be entered if there were no keep-outs.
-func (g *Ground) openWithoutKeepOuts(c costmap.Cell) bool {
-	if g.barred(c) || g.costs.ObstacleClearance(costmap.Middle(c), costmap.Middle(c), g.radius+1) <= g.radius {
-		return false
-	}
-	if g.options.InflateAroundUnknown {
-		_, distance := nearest(c, g.radius, g.uncharted)
-		return distance > g.radius
-	}
-	return true
-}
-
-// openWithUnknown reports whether a blocked cell could be entered if unknown space were allowed and did not inflate.
+// openWithUnknown reports whether a blocked cell could be entered if unknown space were allowed and no obstacle.
 func (g *Ground) openWithUnknown(c costmap.Cell) bool {
-	if !g.options.InflateAroundUnknown {
+	if !g.options.UnknownIsObstacle() {
 		return g.model.At(c) == costmap.Unknown
 	}
-	return (g.uncharted(c) || !g.barred(c)) && g.costs.Clearance(costmap.Middle(c), costmap.Middle(c), g.radius+1) > g.radius
+	return g.costs.OwnCost(c) != costmap.Inscribed && g.isNoLethal(c) &&
+		!g.blockedBy(c, func(obstacle costmap.Cell) bool { return !g.isNoLethal(obstacle) })
 }
 
-func (g *Ground) isKeepOut(c costmap.Cell) bool {
-	if !c.In(g.bounds) || g.model.At(c) != costmap.Lethal {
-		return false
-	}
-	_, ok := g.costs.KeepOutAt(c)
-	return ok
+func (g *Ground) isNoLethal(c costmap.Cell) bool {
+	return !c.In(g.bounds) || g.model.At(c) != costmap.Lethal
 }
 
-func (g *Ground) isNoWall(c costmap.Cell) bool {
-	return g.model.At(c) != costmap.Lethal || g.isKeepOut(c)
-}
+func (g *Ground) isNoWall(c costmap.Cell) bool { return g.costs.OwnCost(c) != costmap.Lethal }

@@ -30,9 +30,9 @@ func NewSurvey(ground Ground, all *regions.Map, start, goal costmap.Cell) *Surve
 
 // Gap is the narrowest place on the widest route.
 type Gap struct {
-	At        costmap.Cell
-	Clearance float64         // in cells: exactly the robots of a smaller radius get through
-	Sides     [2]costmap.Cell // the obstacles on either side
+	At    costmap.Cell
+	Width float64         // in metres, between the squares of its sides
+	Sides [2]costmap.Cell // the obstacles on either side
 }
 
 // Gap returns the gap that stops the largest robot, if any robot is small enough to have a route.
@@ -41,35 +41,49 @@ func (s *Survey) Gap(ctx context.Context) (Gap, bool) {
 		if s.model.At(c) != costmap.Inscribed || s.barred(c) {
 			return 0, false
 		}
-		clearance := s.clearance(c)
-		return ^math.Float64bits(clearance), clearance <= s.radius // the widest first
+		_, gap := s.nearest(c)
+		return ^math.Float64bits(max(0, gap+s.body.CoreRadius)), !math.IsInf(gap, 1) // the widest first
 	}, math.MaxUint64, math.MaxInt})
 	if err != nil {
 		return Gap{}, false
 	}
-	gap, pinched := Gap{Clearance: math.Inf(1)}, false
+	narrowest, least := Gap{}, math.Inf(1)
 	for _, cell := range cells {
-		// Among equals, the first that has an obstacle on both sides: the others only run along a wall.
-		if clearance := s.clearance(cell); clearance < gap.Clearance || clearance == gap.Clearance && !pinched {
-			gap.At, gap.Clearance = cell, clearance
-			gap.Sides, pinched = s.sidesOf(cell, clearance)
+		// Cells that are equally near to an obstacle may only run along a wall.
+		if first, gap := s.nearest(cell); gap <= least {
+			if here := s.gapAt(cell, first); gap < least || here.Width < narrowest.Width {
+				narrowest, least = here, gap
+			}
 		}
 	}
-	return gap, true
+	return narrowest, true
 }
 
-// sidesOf returns the obstacle nearest to a cell and the one that faces it, or else its mirror image.
-func (s *Survey) sidesOf(cell costmap.Cell, clearance float64) (sides [2]costmap.Cell, pinched bool) {
-	first, _, _ := s.Obstacle(cell)
-	toward := first.Sub(cell)
-	second, distance := nearest(cell, clearance+2, func(c costmap.Cell) bool {
-		d := c.Sub(cell)
-		return d.X*toward.X+d.Y*toward.Y < 0 && s.inflates(c)
-	})
-	if math.IsInf(distance, 1) {
-		return [2]costmap.Cell{first, cell.Sub(toward)}, false
+// gapAt returns the gap between a cell's nearest obstacle and those that face it. If none does, the gap
+// is taken to be as wide as the search for them.
+func (s *Survey) gapAt(cell, first costmap.Cell) Gap {
+	resolution, toward := s.costs.Geometry().Resolution, first.Sub(cell)
+	reach := max(search.Abs(toward.X), search.Abs(toward.Y)) + 2
+	gap := Gap{At: cell, Width: float64(2*reach) * resolution, Sides: [2]costmap.Cell{first, cell.Sub(toward)}}
+	obstacles := s.around(cell, reach, true)
+	for range 2 { // the nearest of those that face one side, and then the nearest of those that face that
+		side := gap.Sides[0]
+		for _, other := range obstacles {
+			apart := other.Sub(side)
+			width := resolution * math.Hypot(float64(max(0, search.Abs(apart.X)-1)), float64(max(0, search.Abs(apart.Y)-1)))
+			if width < gap.Width && opposite(side.Sub(cell), other.Sub(cell)) {
+				gap.Width, gap.Sides[1] = width, other
+			}
+		}
+		gap.Sides[0], gap.Sides[1] = gap.Sides[1], gap.Sides[0]
 	}
-	return [2]costmap.Cell{first, second}, true
+	return gap
+}
+
+// opposite reports whether two offsets are more than 120 degrees apart.
+func opposite(a, b costmap.Cell) bool {
+	dot := a.X*b.X + a.Y*b.Y
+	return dot < 0 && 4*float64(dot)*float64(dot) > float64(a.X*a.X+a.Y*a.Y)*float64(b.X*b.X+b.Y*b.Y)
 }
 
 // KeepOuts returns the names of keep-outs on a route that no other thing blocks, and a place in the first.
@@ -77,17 +91,20 @@ func (s *Survey) KeepOuts(ctx context.Context) (names []string, at costmap.Cell)
 	if site := s.options.Site; len(site.Masks)+len(site.Zones) == 0 {
 		return nil, at
 	}
-	way := thinnest(s.openWithoutKeepOuts)
+	way := thinnest(func(c costmap.Cell) bool { return s.openWithout(c, func(string) bool { return true }) })
 	way.maxCells = math.MaxInt
 	cells, err := s.cross(ctx, way)
 	if err != nil {
 		return nil, at
 	}
-	if names, at = s.keepOutsAlong(cells); len(names) < 2 {
+	names, at = s.keepOutsAlong(cells)
+	if len(names) < 2 {
 		return names, at
 	}
 	for _, name := range names { // the thinnest way may only brush past some of them
-		cells, err := s.cross(ctx, thinnest(func(c costmap.Cell) bool { return s.openWithout(name, c) }))
+		cells, err := s.cross(ctx, thinnest(func(c costmap.Cell) bool {
+			return s.openWithout(c, func(other string) bool { return other == name })
+		}))
 		if err == nil {
 			return s.keepOutsAlong(cells)
 		}
@@ -95,25 +112,13 @@ func (s *Survey) KeepOuts(ctx context.Context) (names []string, at costmap.Cell)
 	return names, at
 }
 
-// openWithout reports whether a cell could be entered if one keep-out were lifted.
-func (s *Survey) openWithout(name string, c costmap.Cell) bool {
-	if !s.openWithoutKeepOuts(c) {
-		return false
-	}
-	for near := range disc(c, s.radius) {
-		if other, ok := s.costs.KeepOutAt(near); ok && other != name {
-			return false
-		}
-	}
-	return true
-}
-
 func (s *Survey) keepOutsAlong(cells []costmap.Cell) (names []string, first costmap.Cell) {
 	for _, cell := range cells {
-		for near := range disc(cell, s.radius) {
-			if name, ok := s.costs.KeepOutAt(near); ok && !slices.Contains(names, name) {
-				if names = append(names, name); len(names) == 1 {
-					first, _ = nearest(cell, s.radius, s.isKeepOut)
+		for obstacle := range s.blockers(cell) {
+			if name, ok := s.costs.KeepOutAt(obstacle); ok && !slices.Contains(names, name) {
+				names = append(names, name)
+				if len(names) == 1 {
+					first, _ = s.nearest(cell)
 				}
 			}
 		}
@@ -125,37 +130,54 @@ func (s *Survey) keepOutsAlong(cells []costmap.Cell) (names []string, first cost
 func (s *Survey) ShortUnknown(ctx context.Context, cells int) (at costmap.Cell, ok bool) {
 	way := thinnest(s.openWithUnknown)
 	way.maxRank = uint64(cells)
+	if s.options.UnknownIsObstacle() {
+		way.maxRank += 2 * uint64(s.reach)
+	}
 	crossing, err := s.cross(ctx, way)
 	if err != nil {
 		return at, false
 	}
-	return crossing[0], true
+	return s.firstUnknown(crossing)
 }
 
-// Unknown returns where a route enters unknown space, if nothing else blocks it.
+// firstUnknown returns the first unknown cell of a crossing or else, with false, the obstacle beside its first cell.
+func (s *Survey) firstUnknown(crossing []costmap.Cell) (costmap.Cell, bool) {
+	if i := slices.IndexFunc(crossing, s.barred); i >= 0 {
+		return crossing[i], true
+	}
+	beside, _ := s.nearest(crossing[0])
+	return beside, false
+}
+
+// Unknown returns where a route enters unknown space or passes too near it, if nothing else blocks it.
 func (s *Survey) Unknown(ctx context.Context) (at costmap.Cell, ok bool) {
 	way := thinnest(s.openWithUnknown)
-	if s.options.InflateAroundUnknown {
-		way.maxCells = math.MaxInt // the costs do not show which cells would open, so only a flood can tell
-	}
+	way.maxCells = 1 << 16
 	crossing, err := s.cross(ctx, way)
 	if err == nil {
-		return crossing[0], true
+		at, _ = s.firstUnknown(crossing)
+		return at, true
 	}
 	if !errors.Is(err, errTooFar) {
 		return at, false
 	}
 	// Across a wide expanse, row runs say whether there is a route, and the place is the frontier nearest to the goal.
-	across := regions.New(search.NewModel(s.costs, search.Rules{Unknown: costmap.Free}))
+	trusting := s.costs
+	if options := s.options; options.UnknownIsObstacle() {
+		options.InflateAroundUnknown, options.InflateUnknownAreas, options.InflationRadius = false, false, 0
+		trusting, _ = costmap.New(s.costs.Occupancy(), options) // the map and the other options are known to be good
+	}
+	across := regions.New(search.NewModel(trusting, search.Rules{Unknown: costmap.Free}))
 	if across.At(s.ends[0]) != across.At(s.ends[1]) {
 		return at, false
 	}
 	least := math.Inf(1)
 	for cell := range s.rims.Around(s.start) {
-		if distance := costmap.Middle(cell).Distance(costmap.Middle(s.ends[1])); distance < least && s.openWithUnknown(cell) {
+		if distance := costmap.Middle(cell).Distance(costmap.Middle(s.ends[1])); distance < least && cell.In(s.bounds) && s.openWithUnknown(cell) {
 			at, least = cell, distance
 		}
 	}
+	at, _ = s.firstUnknown([]costmap.Cell{at})
 	return at, true
 }
 

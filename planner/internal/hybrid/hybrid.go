@@ -11,26 +11,34 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"image"
 	"math"
 	"slices"
 
 	"gridstar/costmap"
+	"gridstar/planner/internal/body"
 	"gridstar/planner/internal/curves"
 	"gridstar/planner/internal/search"
 	"gridstar/planner/internal/tiles"
 )
 
-// Why there is no path: everything that can be driven from the start, or to the goal, was tried.
-var (
-	ErrStartShut = errors.New("nothing that the robot can drive from the start leads to the goal")
-	ErrGoalShut  = errors.New("nothing that the robot can drive to the goal comes from the start")
-)
+// ShutError means that all that can be driven from the start, or else to the goal, was tried.
+type ShutError struct {
+	AtGoal   bool
+	Farthest costmap.Point // how far the search had got from that end
+}
+
+func (*ShutError) Error() string {
+	return "nothing that the robot can drive joins the start and the goal"
+}
+
+// ErrGaveUp means that a search that was not to be thorough found nothing.
+var ErrGaveUp = errors.New("the search used up its expansions")
 
 // Search holds the scratch memory of one search at a time.
 type Search struct {
-	Space
-	// Farthest is how far the tree that died had got, after ErrStartShut or ErrGoalShut.
-	Farthest costmap.Point
+	body   *body.Body // of the current search
+	bounds image.Rectangle
 
 	vehicle  Vehicle
 	lattices [levels]lattice
@@ -44,39 +52,48 @@ type Search struct {
 	steps, spare []step
 }
 
-// New returns a search for a vehicle in a space, whose Floor and Escape may change between searches.
-func New(space Space, vehicle Vehicle) *Search {
-	s := &Search{Space: space, vehicle: vehicle}
+// New returns a search for a vehicle with the given body.
+func New(robot *body.Body, vehicle Vehicle) *Search {
+	model := robot.Rule.Model
+	s := &Search{bounds: model.Bounds(), vehicle: vehicle}
 	for level := range s.lattices {
-		s.lattices[level] = vehicle.lattice(level)
+		s.lattices[level] = vehicle.lattice(level, robot.CoreRadius())
 	}
 	s.district = 4 * s.lattices[0].step
-	s.nearEnd = 2*vehicle.Radius + s.district
-	if space.Body != nil {
-		s.nearEnd += space.Body.Reach()
-	}
-	s.trees = [2]tree{{guide: tiles.NewGuide(space.Model)}, {guide: tiles.NewGuide(space.Model), backward: true}}
+	s.nearEnd = 2*vehicle.Radius + s.district + robot.Rule.Shape.Swing()
+	s.trees = [2]tree{{guide: tiles.NewGuide(model)}, {guide: tiles.NewGuide(model), backward: true}}
 	return s
 }
 
 // Goal is a pose at which a path may end, and the cost of ending there.
 type Goal struct {
-	costmap.Pose
+	curves.Pose
 	Cost float64
 }
 
 // Task is one search's input.
 type Task struct {
-	Start     costmap.Pose
-	From      costmap.Cell // a passable cell at or near the start
+	Body      *body.Body
+	Start     curves.Pose
 	Goals     []Goal       // near each other, the best first
+	From, To  costmap.Cell // passable cells at or near the body's core, at the start and at the first goal
 	Landmarks *tiles.Landmarks
-	Local     bool // give up, with ErrStartShut, sooner than search far and wide
+	Effort    Effort
 }
+
+// Effort says how long a search goes on before it gives up.
+type Effort uint8
+
+// The efforts.
+const (
+	Thorough Effort = iota // until every motion has been tried
+	Local                  // briefly at each level of detail, along the grid route
+	Brief                  // briefly at the coarsest level
+)
 
 // Path is a drivable path.
 type Path struct {
-	Start, End costmap.Pose
+	Start, End curves.Pose
 	Pieces     []curves.Piece
 }
 
@@ -87,55 +104,54 @@ const (
 	mostNodes     = 6_000_000
 )
 
-// patience is how many expansions may follow the first solution.
-const patience = 2000
+// Expansions that may follow the first solution. A car's is seldom its best, and is hard to better afterwards.
+const carPatience, pivotingPatience = 2000, 300
 
 // expansionWork is how many cells of a grid search take as long as one expansion.
 const expansionWork = 200
 
-var errOverBudget = errors.New("the attempt used up its expansions")
-
 // Search finds a path. q counts the work.
 func (s *Search) Search(ctx context.Context, q *search.Query, task Task) (Path, error) {
 	defer s.release()
-	to := task.Goals[0].Point().Floor()
-	length, err := s.trees[0].guide.Aim(ctx, q, task.From, to, task.Landmarks)
+	s.body = task.Body
+	length, err := s.trees[0].guide.Aim(ctx, q, task.From, task.To, task.Landmarks)
 	if err != nil {
 		return Path{}, err
 	}
-	if _, err := s.trees[1].guide.Aim(ctx, q, to, task.From, task.Landmarks); err != nil {
+	if _, err := s.trees[1].guide.Aim(ctx, q, task.To, task.From, task.Landmarks); err != nil {
 		return Path{}, err
 	}
-	// First try each level briefly, along the grid route. Then let the guides see the whole map.
-	var shut [levels]error
 	budget := 3000 + 10*int(length/s.lattices[0].step)
-	for round := range 2 {
-		for level := range levels {
-			if shut[level] != nil {
-				continue
-			}
-			path, err := s.attempt(ctx, q, task, level, budget<<level)
-			switch {
-			case errors.Is(err, errOverBudget):
-			case !errors.Is(err, ErrStartShut) && !errors.Is(err, ErrGoalShut):
-				return path, err
-			case level == levels-1 || len(s.trees[0].nodes)+len(s.trees[1].nodes) > thoroughNodes:
-				return Path{}, err
-			default:
-				shut[level] = err
-			}
-		}
-		if task.Local || round > 0 {
-			break
-		}
-		budget = math.MaxInt >> levels
-		for i := range s.trees {
-			if err := s.trees[i].guide.Complete(ctx, q); err != nil {
-				return Path{}, err
-			}
+	if task.Effort == Brief {
+		return s.attempt(ctx, q, task, 0, budget)
+	}
+	var shut [levels]bool
+	path, err := s.attemptLevels(ctx, q, task, budget, &shut)
+	if task.Effort == Local || !errors.Is(err, ErrGaveUp) {
+		return path, err
+	}
+	for i := range s.trees { // the way may lie far from the grid route
+		if err := s.trees[i].guide.Complete(ctx, q); err != nil {
+			return Path{}, err
 		}
 	}
-	return Path{}, ErrStartShut
+	return s.attemptLevels(ctx, q, task, math.MaxInt>>levels, &shut)
+}
+
+// attemptLevels tries each level of detail that has not been found shut, with twice the budget of the one before.
+func (s *Search) attemptLevels(ctx context.Context, q *search.Query, task Task, budget int, shut *[levels]bool) (Path, error) {
+	for level := range levels {
+		if shut[level] {
+			continue
+		}
+		path, err := s.attempt(ctx, q, task, level, budget<<level)
+		_, shut[level] = errors.AsType[*ShutError](err)
+		finerMayDo := level < levels-1 && len(s.trees[0].nodes)+len(s.trees[1].nodes) <= thoroughNodes
+		if !errors.Is(err, ErrGaveUp) && (!shut[level] || !finerMayDo) {
+			return path, err
+		}
+	}
+	return Path{}, ErrGaveUp
 }
 
 // release lets go of trees that grew large, so that one hopeless search does not hold its memory for good.
@@ -153,11 +169,15 @@ func (s *Search) attempt(ctx context.Context, q *search.Query, task Task, level,
 		s.trees[i].clear()
 	}
 	apart := float32(task.Start.Point().Distance(task.Goals[0].Point()))
-	s.trees[0].add(node{pose: task.Start, parent: none, estimate: apart})
+	s.add(&s.trees[0], node{pose: task.Start, parent: none, estimate: apart})
 	for _, goal := range task.Goals {
-		s.trees[1].add(node{pose: goal.Pose, cost: goal.Cost, parent: none, estimate: apart})
+		s.add(&s.trees[1], node{pose: goal.Pose, cost: goal.Cost, parent: none, estimate: apart})
 	}
 	s.bestCost = math.Inf(1)
+	patience := carPatience
+	if s.vehicle.Radius == 0 {
+		patience = pivotingPatience
+	}
 	for turn := 0; turn < budget; turn++ {
 		t, other := &s.trees[turn%2], &s.trees[1-turn%2]
 		i := t.next()
@@ -165,14 +185,10 @@ func (s *Search) attempt(ctx context.Context, q *search.Query, task Task, level,
 			break
 		}
 		if i == none {
-			s.Farthest = slices.MinFunc(t.nodes, func(a, b node) int { return cmp.Compare(a.estimate, b.estimate) }).pose.Point()
+			farthest := slices.MinFunc(t.nodes, func(a, b node) int { return cmp.Compare(a.estimate, b.estimate) })
+			return Path{}, &ShutError{AtGoal: t.backward, Farthest: farthest.pose.Point()}
 		}
-		switch {
-		case i == none && t.backward:
-			return Path{}, ErrGoalShut
-		case i == none:
-			return Path{}, ErrStartShut
-		case len(t.nodes)+len(other.nodes) > mostNodes:
+		if len(t.nodes)+len(other.nodes) > mostNodes {
 			return Path{}, search.ErrOutOfWork
 		}
 		at := t.nodes[i].pose.Point()
@@ -180,23 +196,22 @@ func (s *Search) attempt(ctx context.Context, q *search.Query, task Task, level,
 		if err := q.Expand(ctx, search.CellArea(at.Floor())); err != nil {
 			return Path{}, err
 		}
-		if s.meet(t, other, i) { // a manoeuvre's first solution is seldom its best, so look on for a while
+		if s.meet(t, other, i) {
 			budget = min(budget, turn+patience)
 		}
-		if level > 0 && (at.Distance(t.nodes[0].pose.Point()) < s.nearEnd || s.cramped(at)) {
+		if level > 0 && (at.Distance(t.nodes[0].pose.Point()) < s.nearEnd || s.cramped(t.nodes[i].pose)) {
 			s.expand(t, i, level)
 		} else {
 			s.expand(t, i, 0)
 		}
 	}
 	if math.IsInf(s.bestCost, 1) {
-		return Path{}, errOverBudget
+		return Path{}, ErrGaveUp
 	}
 	return s.best, nil
 }
 
-// cramped reports whether a point is within a short step of the blocked band.
-func (s *Search) cramped(at costmap.Point) bool {
-	room := s.Floor + shortStep
-	return s.Checker.Costs.Clearance(at, at, room) < room
+// cramped reports whether the body has less than a short step to spare.
+func (s *Search) cramped(pose curves.Pose) bool {
+	return s.body.Gap(pose) < s.body.Rule.Margin+shortStep
 }

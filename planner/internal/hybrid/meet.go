@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gridstar/costmap"
+	"gridstar/planner/internal/body"
 	"gridstar/planner/internal/curves"
 )
 
@@ -21,7 +22,7 @@ func (s *Search) meet(t, other *tree, i int32) bool {
 	}
 	sin, cos := math.Sincos(n.pose.Yaw)
 	reach := s.district
-	if t.backward != (n.piece.Length < 0) {
+	if t.backward != n.reversing {
 		reach = -reach
 	}
 	ahead := n.pose.Point().Add(costmap.Point{X: cos, Y: sin}.Scale(reach))
@@ -51,7 +52,7 @@ func (s *Search) join(t *tree, own, others int32) bool {
 	if left <= a.pose.Point().Distance(b.pose.Point()) {
 		return false
 	}
-	curve, cost, ok := s.connect(a.pose, b.pose, a.piece, b.piece, func(effort float64) float64 { return left - effort })
+	curve, cost, ok := s.connect(a.pose, b.pose, a.drive(), b.drive(), func(effort float64) float64 { return left - effort })
 	if ok {
 		path := &s.best
 		path.Pieces, path.Start = s.trees[0].appendBranch(nil, own)
@@ -63,23 +64,24 @@ func (s *Search) join(t *tree, own, others int32) bool {
 }
 
 // Connect returns the curve of least effort between two poses, if it is safe.
-func (s *Search) Connect(from, to costmap.Pose) (Path, bool) {
+func (s *Search) Connect(robot *body.Body, from, to curves.Pose) (Path, bool) {
+	s.body = robot
 	curve, _, ok := s.connect(from, to, curves.Piece{}, curves.Piece{}, func(float64) float64 { return math.Inf(1) })
 	return Path{from, to, curve.Pieces()}, ok
 }
 
 // Approach returns the heading with which the plainest curve from a pose reaches a point: a turn toward
 // it and a straight, in reverse if the point is close behind.
-func (s *Search) Approach(from costmap.Pose, to costmap.Point) float64 {
+func (v Vehicle) Approach(from curves.Pose, to costmap.Point) float64 {
 	const samePlace = 1e-9
 	sin, cos := math.Sincos(from.Yaw)
-	d, radius := to.Sub(from.Point()), s.vehicle.Radius
+	d, radius := to.Sub(from.Point()), v.Radius
 	ahead, left, direction := d.X*cos+d.Y*sin, d.Y*cos-d.X*sin, 1.0
 	distance := math.Hypot(ahead, left)
 	if distance < samePlace {
 		return from.Yaw
 	}
-	if s.vehicle.Reverses && ahead < 0 && distance < math.Pi*radius {
+	if v.Reverses && ahead < 0 && distance < math.Pi*radius {
 		ahead, direction = -ahead, -1
 	}
 	centre := math.Copysign(radius, left) // of the turning circle, to the left
@@ -94,26 +96,39 @@ const shortestLeg = 0.5
 
 // connect returns the curve of least effort between two poses and its cost, if it is safe and
 // its penalty is within the allowance for its effort.
-func (s *Search) connect(from, to costmap.Pose, before, after curves.Piece, allowance func(effort float64) float64) (best curves.Curve, cost float64, ok bool) {
-	s.curves = s.vehicle.appendCurves(s.curves[:0], from, to)
-	least := math.Inf(1)
+func (s *Search) connect(from, to curves.Pose, before, after curves.Piece, allowance func(effort float64) float64) (best curves.Curve, cost float64, ok bool) {
+	s.curves = s.vehicle.appendCurves(s.curves[:0], from, to, s.mayReverse(from.Point()) && s.mayReverse(to.Point()))
+	least, chosen := math.Inf(1), 0
 	for i := range s.curves {
 		if effort := s.vehicle.effortBetween(before, s.curves[i].Pieces(), after); effort < least && !twitches(s.curves[i].Pieces()) {
-			best, least = s.curves[i], effort
+			chosen, least = i, effort
 		}
 	}
-	left := allowance(least)
-	if left < 0 || math.IsInf(least, 1) {
+	if math.IsInf(least, 1) {
 		return best, 0, false
 	}
-	for _, piece := range best.Pieces() {
-		penalty, ok := s.drive(from, piece, left)
-		if !ok {
-			return best, 0, false
-		}
-		from, left, least = piece.From(from), left-penalty, least+penalty
+	penalty, ok := s.sweep(from, s.curves[chosen].Pieces(), allowance(least))
+	if !ok && s.vehicle.Radius == 0 && len(s.curves) == 2 { // the other direction needs other turns
+		chosen = 1 - chosen
+		least = s.vehicle.effortBetween(before, s.curves[chosen].Pieces(), after)
+		penalty, ok = s.sweep(from, s.curves[chosen].Pieces(), allowance(least))
 	}
-	return best, least, true
+	return s.curves[chosen], least + penalty, ok
+}
+
+// sweep returns the penalty of pieces, if they are safe and it is within a limit.
+func (s *Search) sweep(from curves.Pose, pieces []curves.Piece, limit float64) (penalty float64, ok bool) {
+	if limit < 0 {
+		return 0, false
+	}
+	for _, piece := range pieces {
+		swept, ok := s.body.Sweep(from, piece, limit-penalty)
+		if !ok {
+			return 0, false
+		}
+		from, penalty = piece.From(from), penalty+swept.Penalty
+	}
+	return penalty, true
 }
 
 // twitches reports whether a curve changes direction for less than the shortest leg.

@@ -3,30 +3,17 @@ package hybrid
 import (
 	"math"
 
-	"gridstar/costmap"
 	"gridstar/planner/internal/curves"
 )
 
-// AppendPoses appends a path's poses, each with the body's heading. They are evenly spaced, at most spacing
-// apart, between one cusp or turn on the spot and the next. With a spacing of 0 they are the very
-// poses that the search checked.
-//
-// A turn on the spot is implied by the next pose's heading, the short way round. A longer one gets poses of its own.
-func (p Path) AppendPoses(poses []costmap.Pose, spacing float64) []costmap.Pose {
+// AppendPoses appends a car's poses, each with the body's heading. They are evenly spaced, at most spacing
+// apart, between one cusp and the next. With a spacing of 0 they are the very poses that the search checked.
+func (p Path) AppendPoses(poses []curves.Pose, spacing float64) []curves.Pose {
 	at := p.Start
 	for rest := p.Pieces; len(rest) > 0; {
-		leg, length, turn := firstLeg(rest, spacing == 0)
+		leg, length := firstLeg(rest, spacing == 0)
 		rest = rest[len(leg):]
-		if length == 0 {
-			const longestImplied = 3.0
-			for ; math.Abs(turn) > longestImplied; turn -= math.Copysign(math.Pi/2, turn) {
-				at.Yaw += math.Copysign(math.Pi/2, turn)
-				poses = append(poses, at)
-			}
-			at.Yaw += turn
-			continue
-		}
-		count := chords(leg[0])
+		count := leg[0].Chords()
 		if spacing > 0 {
 			count = int(math.Ceil(length/spacing - 1e-9))
 		}
@@ -42,14 +29,13 @@ func (p Path) AppendPoses(poses []costmap.Pose, spacing float64) []costmap.Pose 
 	return append(poses, p.End)
 }
 
-// firstLeg returns the leading pieces that go one way, or that turn on the spot, with their length and turn.
-func firstLeg(pieces []curves.Piece, singly bool) (leg []curves.Piece, length, turn float64) {
+// firstLeg returns the first piece or the leading pieces that go one way, with their length.
+func firstLeg(pieces []curves.Piece, singly bool) (leg []curves.Piece, length float64) {
 	for i, piece := range pieces {
-		same := piece.Length*pieces[0].Length > 0 && !singly || piece.Length == 0 && pieces[0].Length == 0
-		if i > 0 && !same {
-			return pieces[:i], length, turn
+		if i > 0 && (singly || piece.Length*pieces[0].Length < 0) {
+			return pieces[:i], length
 		}
-		length, turn = length+math.Abs(piece.Length), turn+piece.Turn
+		length += math.Abs(piece.Length)
 	}
-	return pieces, length, turn
+	return pieces, length
 }

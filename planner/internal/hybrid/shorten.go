@@ -3,21 +3,18 @@ package hybrid
 import (
 	"math"
 
-	"gridstar/costmap"
 	"gridstar/planner/internal/curves"
+	"gridstar/planner/internal/search"
 )
 
 // step is a piece of a path, with the pose at which it ends and the path's running totals there.
 type step struct {
 	curves.Piece
-	end             costmap.Pose
+	end             curves.Pose
 	effort, penalty float64
 }
 
-// daring is the share of the effort saved by a short cut that it may spend on dearer cells.
-const daring = 0.25
-
-// Shorten replaces stretches of a path with analytic curves that cost less.
+// Shorten replaces stretches of the path that Search has just returned with analytic curves that cost less.
 func (s *Search) Shorten(path Path) Path {
 	s.steps = append(s.steps[:0], step{end: path.Start})
 	for _, piece := range path.Pieces {
@@ -42,8 +39,8 @@ func (s *Search) appendStep(steps []step, piece curves.Piece) []step {
 	part := piece.Share(1 / float64(parts))
 	for range parts {
 		last := steps[len(steps)-1]
-		penalty, _ := s.weigh(last.end, part, math.Inf(1))
-		steps = append(steps, step{part, part.From(last.end), last.effort + s.vehicle.effort(part) + s.vehicle.change(last.Piece, part), last.penalty + penalty})
+		swept, _ := s.body.Sweep(last.end, part, math.Inf(1))
+		steps = append(steps, step{part, part.From(last.end), last.effort + s.vehicle.Effort(part) + s.vehicle.change(last.Piece, part), last.penalty + swept.Penalty})
 	}
 	return steps
 }
@@ -65,7 +62,7 @@ func (s *Search) cut(pass int) {
 			replaced := old[to].effort - old[from].effort + s.vehicle.change(old[to].Piece, after) +
 				s.vehicle.change(before, old[from+1].Piece) - s.vehicle.change(old[from].Piece, old[from+1].Piece)
 			curve, _, ok := s.connect(old[from].end, old[to].end, before, after, func(effort float64) float64 {
-				return old[to].penalty - old[from].penalty + min(daring*(replaced-effort), replaced-effort) + 1e-6
+				return old[to].penalty - old[from].penalty + min(search.ShortCutAllowance*(replaced-effort), replaced-effort) + 1e-6
 			})
 			if ok {
 				reached, best = to, curve

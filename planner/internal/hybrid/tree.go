@@ -9,9 +9,9 @@ import (
 	"gridstar/planner/internal/tiles"
 )
 
-// greed weighs the estimate. Above 1 it gives up optimality, and spares the search the countless
+// heuristicWeight weighs the estimate. Above 1 it gives up optimality, and spares the search the countless
 // near-equal ways that differ only in their steering.
-const greed = 1.25
+const heuristicWeight = 1.25
 
 // tree is Hybrid A* from one end. That from the goal grows backward in time.
 type tree struct {
@@ -24,18 +24,31 @@ type tree struct {
 }
 
 type node struct {
-	pose     costmap.Pose
+	pose     curves.Pose
 	piece    curves.Piece // as it is driven: from the parent or, in a backward tree, to it
 	cost     float64
 	estimate float32
 	parent   int32 // none at a root
 	earlier  int32 // the node expanded before it in its district
 	closed   bool  // expanded, or beaten by a cheaper node in its bin
+	// Which way it last drove, through any turns on the spot. Neither is set at a root.
+	advancing, reversing bool
+}
+
+// drive stands for the node's latest piece that was no turn on the spot.
+func (n *node) drive() curves.Piece {
+	switch {
+	case n.advancing:
+		return curves.Piece{Length: 1}
+	case n.reversing:
+		return curves.Piece{Length: -1}
+	}
+	return curves.Piece{}
 }
 
 const none = -1
 
-func (n *node) rank() float64 { return n.cost + greed*float64(n.estimate) }
+func (n *node) rank() float64 { return n.cost + heuristicWeight*float64(n.estimate) }
 
 func (t *tree) clear() {
 	t.nodes = t.nodes[:0]
@@ -49,7 +62,7 @@ func (t *tree) clear() {
 }
 
 // bin numbers the poses that count as the same at a level of detail.
-func (l *lattice) bin(pose costmap.Pose, level int, reversing bool) uint64 {
+func (l *lattice) bin(pose curves.Pose, level int, reversing bool) uint64 {
 	heading := int(math.Floor(pose.Yaw*l.perRadian+0.5)) % l.headings
 	key := uint64(pose.X*l.perCell)<<36 | uint64(pose.Y*l.perCell)<<12 | uint64(heading+l.headings)%uint64(l.headings)<<3 | uint64(level)<<1
 	if reversing {
@@ -59,9 +72,11 @@ func (l *lattice) bin(pose costmap.Pose, level int, reversing bool) uint64 {
 }
 
 // add opens a node, whose estimate is a guess that the guide may better.
-func (t *tree) add(n node) int32 {
-	if cost, known := t.guide.Cost(n.pose.Point()); known {
-		n.estimate = float32(cost)
+func (s *Search) add(t *tree, n node) int32 {
+	if core := s.body.Core(n.pose); core.Floor().In(s.bounds) {
+		if cost, known := t.guide.Cost(core); known {
+			n.estimate = float32(cost)
+		}
 	}
 	t.nodes = append(t.nodes, n)
 	t.open.Push(math.Float64bits(n.rank()), uint64(len(t.nodes)-1))
@@ -83,6 +98,7 @@ func (t *tree) next() int32 {
 func (s *Search) expand(t *tree, parent int32, level int) {
 	from, l := t.nodes[parent], &s.lattices[level]
 	sin, cos := math.Sincos(from.pose.Yaw)
+	mayReverse := s.mayReverse(from.pose.Point())
 	for _, m := range l.motions {
 		if m.Length == 0 { // a turn on the spot ends on a bin's heading, so that it lines up with the map's walls
 			m.Turn = math.Round((from.pose.Yaw+m.Turn)*l.perRadian)/l.perRadian - from.pose.Yaw
@@ -91,33 +107,43 @@ func (s *Search) expand(t *tree, parent int32, level int) {
 		if t.backward { // the mirror image of a motion ends here
 			m.chord, n.piece.Turn = costmap.Point{X: -m.chord.X, Y: -m.chord.Y}, -m.Turn
 		}
-		n.pose = costmap.Pose{X: from.pose.X + m.chord.X*cos - m.chord.Y*sin, Y: from.pose.Y + m.chord.X*sin + m.chord.Y*cos, Yaw: from.pose.Yaw + m.Turn}
+		n.pose = curves.Pose{X: from.pose.X + m.chord.X*cos - m.chord.Y*sin, Y: from.pose.Y + m.chord.X*sin + m.chord.Y*cos, Yaw: from.pose.Yaw + m.Turn}
 		start := from.pose
 		if t.backward {
 			start = n.pose
 		}
-		if !n.pose.Point().Floor().In(s.Model.Bounds()) {
+		if !n.pose.Point().Floor().In(s.bounds) || m.Length < 0 && !mayReverse && !s.mayReverse(n.pose.Point()) {
 			continue
 		}
-		n.cost = from.cost + s.vehicle.effort(n.piece) + s.vehicle.change(from.piece, n.piece)
-		bin, limit := l.bin(n.pose, level, m.Length < 0), math.Inf(1)
+		n.cost = from.cost + s.vehicle.Effort(n.piece) + s.vehicle.change(from.drive(), n.piece)
+		drive := latestDrive(from.drive(), n.piece)
+		n.advancing, n.reversing = drive.Length > 0, drive.Length < 0
+		bin, limit := l.bin(n.pose, level, n.reversing), math.Inf(1)
 		rival, taken := t.bins[bin]
 		if taken {
-			if limit = t.nodes[rival].cost - n.cost; t.nodes[rival].closed || limit <= 0 {
+			limit = t.nodes[rival].cost - n.cost
+			if t.nodes[rival].closed || limit <= 0 {
 				continue
 			}
 		}
-		if penalty, ok := s.drive(start, n.piece, limit); ok {
-			if n.cost += penalty; taken {
+		if swept, ok := s.body.Sweep(start, n.piece, limit); ok {
+			n.cost += swept.Penalty
+			if taken {
 				t.nodes[rival].closed = true
 			}
-			t.bins[bin] = t.add(n)
+			t.bins[bin] = s.add(t, n)
 		}
 	}
 }
 
+// mayReverse reports whether the vehicle may back into or out of a point on the map.
+func (s *Search) mayReverse(at costmap.Point) bool {
+	v := &s.vehicle
+	return v.Reverses && (!v.ReversesOnlyWhenTight || s.body.SpinGap(at) < v.TurningGap)
+}
+
 // appendBranch appends the pieces from a node to its root, and returns the root too.
-func (t *tree) appendBranch(pieces []curves.Piece, i int32) ([]curves.Piece, costmap.Pose) {
+func (t *tree) appendBranch(pieces []curves.Piece, i int32) ([]curves.Piece, curves.Pose) {
 	for ; t.nodes[i].parent != none; i = t.nodes[i].parent {
 		pieces = append(pieces, t.nodes[i].piece)
 	}

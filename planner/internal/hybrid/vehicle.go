@@ -9,11 +9,13 @@ import (
 
 // Vehicle says how a robot can move, and what its motions cost.
 type Vehicle struct {
-	Radius         float64 // of its tightest turn; 0 if it turns on the spot
-	Reverses       bool
-	ReversePenalty float64 // times the cost of going forward
-	ChangePenalty  float64 // added for each change of direction
-	PivotPenalty   float64 // for each radian turned on the spot
+	Radius                float64 // of its tightest turn; 0 if it turns on the spot
+	Reverses              bool
+	ReversesOnlyWhenTight bool // it reverses only where a whole turn on the spot would not have this gap:
+	TurningGap            float64
+	ReversePenalty        float64 // times the cost of going forward
+	ChangePenalty         float64 // added for each change of direction
+	PivotPenalty          float64 // for each radian turned on the spot
 }
 
 // Levels of detail. Each halves the steps of the one before.
@@ -40,13 +42,16 @@ type lattice struct {
 	headings           int
 }
 
-func (v Vehicle) lattice(level int) lattice {
+func (v Vehicle) lattice(level int, coreRadius float64) lattice {
 	fineness := float64(int(1) << level)
-	l := lattice{step: max(shortStep, fullTurn*v.Radius) / fineness, headings: headingBins << min(level, 1)}
+	l := lattice{step: max(shortStep, fullTurn*v.Radius, coreRadius/2) / fineness, headings: headingBins << min(level, 1)}
 	l.perCell, l.perRadian = 1.45/l.step, float64(l.headings)/(2*math.Pi) // every step leaves its bin
-	add := func(p curves.Piece) { l.motions = append(l.motions, motion{p, p.From(costmap.Pose{}).Point()}) }
+	add := func(p curves.Piece) { l.motions = append(l.motions, motion{p, p.From(curves.Pose{}).Point()}) }
 	if v.Radius == 0 {
 		add(curves.Piece{Length: l.step})
+		if v.Reverses {
+			add(curves.Piece{Length: -l.step})
+		}
 		add(curves.Piece{Turn: 1 / l.perRadian})
 		add(curves.Piece{Turn: -1 / l.perRadian})
 		return l
@@ -64,18 +69,20 @@ func (v Vehicle) lattice(level int) lattice {
 }
 
 // appendCurves appends the ways from one pose to another that ignore obstacles.
-func (v Vehicle) appendCurves(to []curves.Curve, a, b costmap.Pose) []curves.Curve {
+func (v Vehicle) appendCurves(to []curves.Curve, a, b curves.Pose, reversing bool) []curves.Curve {
 	switch {
+	case v.Radius == 0 && reversing:
+		return curves.AppendPivoting(curves.AppendPivoting(to, a, b, false), a, b, true)
 	case v.Radius == 0:
-		return curves.AppendPivoting(to, a, b)
-	case v.Reverses:
+		return curves.AppendPivoting(to, a, b, false)
+	case reversing:
 		return curves.AppendReedsShepp(to, a, b, v.Radius)
 	}
 	return curves.AppendDubins(to, a, b, v.Radius)
 }
 
-// effort returns the cost of a piece on free cells.
-func (v Vehicle) effort(p curves.Piece) float64 {
+// Effort returns the cost of a piece on free cells.
+func (v Vehicle) Effort(p curves.Piece) float64 {
 	switch {
 	case p.Length < 0:
 		return -p.Length * v.ReversePenalty
@@ -93,12 +100,20 @@ func (v Vehicle) change(before, after curves.Piece) float64 {
 	return 0
 }
 
+// latestDrive returns the later of two pieces, unless that is a turn on the spot.
+func latestDrive(earlier, later curves.Piece) curves.Piece {
+	if later.Length == 0 {
+		return earlier
+	}
+	return later
+}
+
 // effortBetween returns the cost of pieces on free cells, with that of joining the pieces before and after them.
 func (v Vehicle) effortBetween(before curves.Piece, pieces []curves.Piece, after curves.Piece) float64 {
 	effort := 0.0
 	for _, p := range pieces {
-		effort += v.effort(p) + v.change(before, p)
-		before = p
+		effort += v.Effort(p) + v.change(before, p)
+		before = latestDrive(before, p)
 	}
 	return effort + v.change(before, after)
 }

@@ -15,6 +15,10 @@ type Rules struct {
 	Unknown    uint8   // the cost that an unknown cell counts as; Lethal blocks it
 }
 
+// ShortCutAllowance is the share of the length saved by a short cut that it may spend on dearer cells.
+// Were it all, a long line could pay for grazing a corner that there is room to avoid.
+const ShortCutAllowance = 0.25
+
 // Model is a costmap seen as a graph. It is valid until the costmap's geometry changes.
 type Model struct {
 	Rules

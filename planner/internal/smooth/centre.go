@@ -1,9 +1,8 @@
 package smooth
 
 import (
-	"math"
-
 	"gridstar/costmap"
+	"gridstar/planner/internal/curves"
 )
 
 // Costs tell only cells apart, so in a gap an even number of cells wide the route runs half a cell
@@ -16,11 +15,11 @@ const (
 // centre shifts points, about spacing apart, that have less than half a cell to spare toward more room.
 // It changes nothing unless the result is safe, no tighter, and within a cost.
 func (s *Smoother) centre(points []costmap.Point, spacing, mostCost float64) {
-	costs, last := s.checker.Costs, len(points)-1
-	enough, fade := s.floor+mostShift, int(min(taper/spacing, 64))
+	last := len(points) - 1
+	enough, fade := s.rule.Margin+mostShift, int(min(taper/spacing, 64))
 	s.shifts = s.shifts[:0]
 	for i := 1; i < last; i++ {
-		if costs.ClearanceAtLeast(s.sight.raster.At(points[i].Floor()))-math.Sqrt2/2 >= enough {
+		if s.gapAtLeast(s.lineOfSight.raster.At(points[i].Floor())) >= enough {
 			continue
 		}
 		shift := s.roomiestShift(points[i], leftOf(points, i), enough)
@@ -39,25 +38,35 @@ func (s *Smoother) centre(points []costmap.Point, spacing, mostCost float64) {
 	for i := 1; i < last; i++ {
 		s.curve[i] = points[i].Add(leftOf(points, i).Scale(s.shifts[i][0] + s.shifts[i][1]))
 	}
-	if after := s.checker.Inspect(s.curve); after.Blocked || after.Clearance < s.checker.Inspect(points).Clearance {
-		return
+	before, after := enough, enough
+	for i := 1; i <= last; i++ {
+		if s.curve[i-1] == points[i-1] && s.curve[i] == points[i] {
+			continue
+		}
+		if !s.safe(s.curve[i-1], s.curve[i]) {
+			return
+		}
+		before, after = s.gap(points[i], before), s.gap(s.curve[i], after)
 	}
-	if cost := s.Cost(s.curve); cost <= mostCost {
-		s.latestCost = cost
+	if after >= before && s.Cost(s.curve) <= mostCost {
 		copy(points, s.curve)
 	}
+}
+
+func (s *Smoother) gap(at costmap.Point, limit float64) float64 {
+	return s.rule.Gap(curves.At(at, 0), limit).Gap
 }
 
 // roomiestShift returns the least sideways shift that gives a point the most clearance, up to enough.
 func (s *Smoother) roomiestShift(point, left costmap.Point, enough float64) (best float64) {
 	const worthwhile = 0.05
-	most := s.checker.Costs.Clearance(point, point, enough)
+	most := s.gap(point, enough)
 	for _, share := range [...]float64{0.3, -0.3, 0.6, -0.6, 0.97, -0.97} { // not quite to a border between cells
 		if most > enough-worthwhile {
 			break
 		}
 		at := point.Add(left.Scale(share * mostShift))
-		if room := s.checker.Costs.Clearance(at, at, enough); room > most+worthwhile {
+		if room := s.gap(at, enough); room > most+worthwhile {
 			best, most = share*mostShift, room
 		}
 	}

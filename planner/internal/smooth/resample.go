@@ -16,10 +16,9 @@ func (s *Smoother) resample(out, line []costmap.Point, spacing, routeCost float6
 	}
 	s.thrifty = false
 	spaced := s.resampleBetween(out, line, 0, len(line)-1, spacing)
-	if s.latestCost = s.Cost(spaced[len(out)-1:]); s.latestCost > routeCost+rounding {
+	if s.Cost(spaced[len(out)-1:]) > routeCost+rounding {
 		s.thrifty = true
 		spaced = s.resampleBetween(spaced[:len(out)], line, 0, len(line)-1, spacing)
-		s.latestCost = s.Cost(spaced[len(out)-1:])
 	}
 	return spaced
 }

@@ -48,7 +48,7 @@ func (s *Smoother) fillet(from, corner, to costmap.Point, turn, reach float64) b
 	for i := 1; i <= chords; i++ {
 		t := float64(i) / float64(chords)
 		a, b := s.curve[len(s.curve)-1], from.Lerp(corner, t).Lerp(corner.Lerp(to, t), t)
-		penalty, isClear := s.sight.measure(a, b, anyPenalty)
+		penalty, isClear := s.lineOfSight.measure(a, b, anyPenalty)
 		curve = curve.plus(stretch{a.Distance(b), penalty})
 		if curve.cost()+b.Distance(to) > replaced.cost()+allowance || !isClear && (!needed || !s.safe(a, b)) {
 			s.curve = s.curve[:size]

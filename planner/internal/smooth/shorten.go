@@ -5,11 +5,9 @@ import (
 	"slices"
 
 	"gridstar/costmap"
+	"gridstar/planner/internal/safety"
+	"gridstar/planner/internal/search"
 )
-
-// daring is the share of the length saved by a short cut that it may spend on dearer cells. Were it
-// all, a long line could pay for grazing a corner that there is room to avoid.
-const daring = 0.25
 
 // rounding is the error allowed when costs are compared.
 const rounding = 1e-7
@@ -17,12 +15,19 @@ const rounding = 1e-7
 // shortCut returns the straight line from a to b, if it is better than the stretch that it would replace.
 func (s *Smoother) shortCut(a, b costmap.Point, replaced stretch) (stretch, bool) {
 	length := a.Distance(b)
-	penalty, ok := s.sees(a, b, replaced.penalty+daring*(replaced.length-length)+rounding)
+	penalty, ok := s.sees(a, b, replaced.penalty+search.ShortCutAllowance*(replaced.length-length)+rounding)
 	return stretch{length, penalty}, ok
 }
 
 // shorten pulls a route taut, into s.corners.
-func (s *Smoother) shorten(route []costmap.Point) {
+func (s *Smoother) shorten(route []costmap.Point, rule *safety.Rule) {
+	s.rule = rule
+	for i, end := range [2]costmap.Point{route[0], route[len(route)-1]} {
+		s.cramped[i] = costmap.Point{X: -1}
+		if _, isClear := s.lineOfSight.measure(end, end, anyPenalty); !isClear {
+			s.cramped[i] = end
+		}
+	}
 	s.sum(route)
 	s.pull(route)
 	for range 2 { // once from each end
@@ -42,7 +47,7 @@ func (s *Smoother) sum(route []costmap.Point) {
 	before, wasCentre := 0.0, false
 	for i := 1; i <= last; i++ {
 		cell, length := costmap.Cell{X: int(route[i].X), Y: int(route[i].Y)}, route[i-1].Distance(route[i])
-		here, isCentre := s.sight.penalty[s.sight.raster.At(cell)], route[i] == costmap.Middle(cell)
+		here, isCentre := s.lineOfSight.penalty[s.lineOfSight.raster.At(cell)], route[i] == costmap.Middle(cell)
 		if wasCentre && isCentre && length < 2 { // a step between neighbours lies half in each
 			total = total.plus(stretch{length, length * (before + here) / 2})
 		} else {

@@ -1,29 +1,30 @@
 // Package smooth turns a grid route into a path that is good to drive: shortened at any angle,
-// rounded and evenly spaced. No stage raises the cost above the route's, enters a blocked cell, or comes
-// nearer to an obstacle than the robot's radius or the route did. All positions are in cell units.
+// rounded and evenly spaced. No stage raises the cost above the route's, or breaks the safety rule
+// for a disc. All positions are in cell units.
 package smooth
 
 import (
+	"math"
+
 	"gridstar/costmap"
+	"gridstar/planner/internal/curves"
 	"gridstar/planner/internal/safety"
 	"gridstar/planner/internal/search"
 )
 
 // Smoother holds the scratch memory of one path at a time.
 type Smoother struct {
-	sight   sight
-	checker safety.Checker
+	lineOfSight lineOfSight
 
-	floor   float64          // the least clearance that the path may have
+	rule    *safety.Rule     // of the current route
 	cramped [2]costmap.Point // ends that are too near a blocked cell for any line from them to be clear
 	spare   float64          // the cost that shortening has saved and rounding may spend
 	thrifty bool             // resampling has to count the cost of each chord
 
-	latestCost float64
-	sums       []stretch
-	corners    []corner
-	shifts     [][2]float64 // for each point, the most to the right and to the left
-	curve      []costmap.Point
+	sums    []stretch
+	corners []corner
+	shifts  [][2]float64 // for each point, the most to the right and to the left
+	curve   []costmap.Point
 }
 
 // stretch is the size of a part of a path. Its cost is the sum of the two.
@@ -42,21 +43,14 @@ type corner struct {
 }
 
 // New returns a smoother for the routes of a model.
-func New(model *search.Model, checker safety.Checker) *Smoother {
-	return &Smoother{sight: newSight(model), checker: checker}
+func New(model *search.Model) *Smoother {
+	return &Smoother{lineOfSight: newLineOfSight(model)}
 }
 
-// Smooth appends to out the points, about spacing apart, of a path along a safe route of two or more
-// distinct points, each about a cell from the last. floor is the least clearance allowed.
-func (s *Smoother) Smooth(out, route []costmap.Point, spacing, floor float64) []costmap.Point {
-	s.floor = floor
-	for i, end := range [2]costmap.Point{route[0], route[len(route)-1]} {
-		s.cramped[i] = costmap.Point{X: -1}
-		if _, isClear := s.sight.measure(end, end, anyPenalty); !isClear {
-			s.cramped[i] = end
-		}
-	}
-	s.shorten(route)
+// Smooth appends to out the points, about spacing apart, of a path along a route of two or more distinct points,
+// each about a cell from the last. The route keeps the rule, which is that of a disc.
+func (s *Smoother) Smooth(out, route []costmap.Point, spacing float64, rule *safety.Rule) []costmap.Point {
+	s.shorten(route, rule)
 	s.round()
 	routeCost := s.sums[len(route)-1].cost()
 	path := s.resample(append(out, route[0]), s.curve, spacing, routeCost)
@@ -64,30 +58,49 @@ func (s *Smoother) Smooth(out, route []costmap.Point, spacing, floor float64) []
 	return path
 }
 
-// LatestCost returns the Cost of the path that Smooth made last.
-func (s *Smoother) LatestCost() float64 { return s.latestCost }
+// Corners is Smooth without the rounding and the spacing: it appends the corners of the taut route, and its ends.
+func (s *Smoother) Corners(out, route []costmap.Point, rule *safety.Rule) []costmap.Point {
+	s.shorten(route, rule)
+	for _, c := range s.corners {
+		out = append(out, c.Point)
+	}
+	return out
+}
 
-// Cost returns the cost of a polyline: its length, weighted by the cells under it.
+// Cost returns the cost of a polyline on the map: its length, weighted by the cells under it.
 func (s *Smoother) Cost(points []costmap.Point) float64 {
+	const longest, sameStep = 16, 1e-10
 	cost := 0.0
-	for from := 0; from < len(points)-1; {
-		to := safety.StraightRun(points, from)
+	for from, to := 0, 1; to < len(points); from, to = to, to+1 {
+		for step := points[to].Sub(points[from]); to < min(from+longest, len(points)-1); to++ {
+			if off := points[to+1].Sub(points[to]).Sub(step); off.Dot(off) > sameStep*sameStep {
+				break
+			}
+		}
 		cost += s.weigh(points[from], points[to]).cost()
-		from = to
 	}
 	return cost
 }
 
 // weigh measures a segment that is known to be safe.
 func (s *Smoother) weigh(a, b costmap.Point) stretch {
-	penalty, _ := s.sight.measure(a, b, anyPenalty)
+	penalty, _ := s.lineOfSight.measure(a, b, anyPenalty)
 	return stretch{a.Distance(b), penalty}
 }
 
 // safe is the exact test of a short segment, for where a clear line is too much to ask.
 func (s *Smoother) safe(a, b costmap.Point) bool {
-	trace := s.checker.Walk(a, b)
-	return !trace.Blocked && s.checker.Clearance(a, b, trace.Peak, s.floor) >= s.floor
+	trace := s.rule.Walk(a, b)
+	if trace.Blocked || s.gapAtLeast(trace.Peak) >= s.rule.Margin {
+		return !trace.Blocked
+	}
+	_, ok := s.rule.Sweep([]curves.Pose{curves.At(a, 0), curves.At(b, 0)})
+	return ok
+}
+
+// gapAtLeast returns a gap that the disc has anywhere in a cell of the given cost or less.
+func (s *Smoother) gapAtLeast(cost uint8) float64 {
+	return s.rule.Costs.ClearanceAtLeast(cost) - (0.5+s.rule.HalfSquare)*math.Sqrt2 - s.rule.Shape.Reach
 }
 
 // crampedLength is how far from a cramped end a line need only be safe, not clear.
@@ -99,7 +112,7 @@ func (s *Smoother) sees(a, b costmap.Point, limit float64) (float64, bool) {
 		a, b = b, a
 	}
 	if a != s.cramped[0] && a != s.cramped[1] {
-		return s.sight.measure(a, b, limit)
+		return s.lineOfSight.measure(a, b, limit)
 	}
 	length, away := a.Distance(b), b
 	if length > crampedLength {

@@ -28,7 +28,9 @@ func checkEscape(t *testing.T, p *Planner, request Request, path Path) {
 		}
 	}
 	for point := range samples(path.Poses) {
-		if cell, _ := p.costs.Geometry().CellAt(point); p.costs.At(cell) >= costmap.Lethal {
+		cell, _ := p.costs.Geometry().CellAt(point)
+		underBody := p.costs.Geometry().Centre(cell).Distance(request.Start.Point()) < p.costs.Body().Reach+0.036
+		if p.costs.At(cell) == costmap.Lethal || p.costs.OwnCost(cell) == costmap.Unknown && !underBody {
 			t.Fatalf("%+v: the path crosses %v", request, cell)
 		}
 	}
@@ -37,20 +39,20 @@ func checkEscape(t *testing.T, p *Planner, request Request, path Path) {
 func TestStartBesideAWallEscapesOnItsOwnSide(t *testing.T) {
 	grid := blank(80, 120, 0.05)
 	wall(grid, 40, 0, 41, 80)
-	p, request := build(t, grid, robot(0.3, 0.55)), between(1.875, 1.01, 2.6, 1)
+	p, request := build(t, grid, unpadded(0.3, 0.55)), between(1.875, 1.01, 2.6, 1)
 	path, err := p.Plan(t.Context(), request)
 	if err != nil || path.Length < 6 || path.EscapeLength < 0.15 || path.EscapeLength > 0.25 || math.Abs(path.MinClearance-0.15) > 0.002 {
 		t.Fatalf("got %+v and error %v", path, err)
 	}
 	checkEscape(t, p, request, path)
-	_ = mustFail(t, build(t, grid, robot(0.3, 0.55), func(o *Options) { o.Escape = false }), request, ErrStartBlocked)
+	_ = mustFail(t, build(t, grid, unpadded(0.3, 0.55), func(o *Options) { o.Escape = false }), request, ErrStartBlocked)
 }
 
 func TestEscapeDoesNotSqueezeThroughANarrowDoor(t *testing.T) {
 	grid := blank(80, 60, 0.05)
 	wall(grid, 40, 0, 41, 26)
 	wall(grid, 40, 35, 41, 60)
-	p := build(t, grid, robot(0.3, 0.55))
+	p := build(t, grid, unpadded(0.3, 0.55))
 	_ = mustFail(t, p, between(1.9, 1.35, 3.5, 1.5), ErrNoPath)
 	for _, x := range []float64{0.5, 3.5} { // from the very middle, either way is out
 		request := between(2.025, 1.525, x, 1.5)
@@ -69,7 +71,7 @@ func TestRandomEscapesAreSafe(t *testing.T) {
 		p := build(t, grid, body)
 		for range 10 {
 			request := Request{Start: randomPose(random, grid.Geometry), Goal: randomPose(random, grid.Geometry), Tolerance: 10}
-			if cell, ok := grid.CellAt(request.Start.Point()); ok && p.costs.At(cell) == costmap.Inscribed {
+			if cell, ok := grid.CellAt(request.Start.Point()); ok && p.costs.At(cell) == costmap.Inscribed && wallsOf(p).clearance(request.Start) < body.RobotRadius {
 				path, err := p.Plan(t.Context(), request)
 				if err == nil {
 					escapes++
@@ -86,7 +88,7 @@ func TestRandomEscapesAreSafe(t *testing.T) {
 }
 
 func TestLeavingAKeepOutIsOptInAndShortest(t *testing.T) {
-	body := robot(0.2, 0.5)
+	body := unpadded(0.2, 0.5)
 	body.Site.Zones = []costmap.Zone{{Name: "dock", KeepOut: true, Area: orb.MultiPolygon{orb.Bound{Min: orb.Point{1, 1}, Max: orb.Point{3, 3}}.ToPolygon()}}}
 	grid, request := blank(100, 100, 0.05), between(1.1, 2.025, 4.5, 2)
 	if err := mustFail(t, build(t, grid, body), request, ErrStartBlocked); !strings.Contains(err.Error(), `"dock"`) {
@@ -106,7 +108,7 @@ func TestToleranceMovesTheGoalToTheNearestReachablePoint(t *testing.T) {
 	grid := blank(120, 80, 0.05)
 	wall(grid, 60, 20, 80, 40)
 	fill(grid, image.Rect(61, 21, 79, 39), 0) // a sealed box, with free cells in its middle
-	p := build(t, grid, robot(0.2, 0.5))
+	p := build(t, grid, unpadded(0.2, 0.5))
 	for name, test := range map[string]struct {
 		goal      costmap.Point
 		tolerance float64

@@ -7,18 +7,18 @@ import (
 	"gridstar/planner/internal/search"
 )
 
-// sight measures straight lines, in cell units.
+// lineOfSight measures straight lines, in cell units.
 //
 // A line is clear when a square of one cell, carried along it, overlaps only passable cells. Each of
 // its points then lies between the centres of passable cells, and so is no nearer to an obstacle than they are.
-type sight struct {
+type lineOfSight struct {
 	raster  costmap.Raster
 	penalty [256]float64 // what a cell's length of travel costs beyond its length; 0 if blocked
 	blocked [256]uint8
 }
 
-func newSight(model *search.Model) sight {
-	s := sight{raster: model.Raster}
+func newLineOfSight(model *search.Model) lineOfSight {
+	s := lineOfSight{raster: model.Raster}
 	for cost, weight := range model.Weight {
 		if math.IsInf(weight, 1) {
 			s.blocked[cost] = 1
@@ -41,7 +41,7 @@ var anyPenalty = math.Inf(1)
 
 // measure returns the exact penalty of the segment ab, and whether it is clear. With a finite limit
 // it gives up, reporting false, once the segment is not clear or its penalty passes the limit.
-func (s *sight) measure(a, b costmap.Point, limit float64) (penalty float64, isClear bool) {
+func (s *lineOfSight) measure(a, b costmap.Point, limit float64) (penalty float64, isClear bool) {
 	// u runs along the longer axis and v across it. Whole numbers are cell centres.
 	u0, v0, u1, v1, uStride, vStride := a.X-0.5, a.Y-0.5, b.X-0.5, b.Y-0.5, 1, s.raster.Stride
 	if math.Abs(v1-v0) > math.Abs(u1-u0) {

@@ -1,0 +1,195 @@
+package planner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"gridstar/costmap"
+	"gridstar/planner/internal/curves"
+	"gridstar/planner/internal/drive"
+	"gridstar/planner/internal/hybrid"
+	"gridstar/planner/internal/safety"
+	"gridstar/planner/internal/search"
+)
+
+// call takes one request down the line of stages: ends, route, shape and check. Each takes values and returns one.
+type call struct {
+	ends
+	ctx     context.Context
+	request Request
+	memory  *memory
+	began   time.Time
+
+	searchTime time.Duration
+}
+
+// memory is what one call after another may reuse. It carries nothing between them.
+type memory struct {
+	work      search.Query // counts the work of all the call's searches
+	rule      safety.Rule
+	waypoints []costmap.Point
+	goals     []hybrid.Goal
+	recycled  Path
+}
+
+// plan returns a path to the goal or, failing that, to a place within its tolerance.
+func (c *call) plan() (Path, error) {
+	start, err := c.start(c.request)
+	if err != nil {
+		return Path{}, err
+	}
+	var path Path
+	goal, err := c.goal(c.request, &start)
+	if err == nil {
+		path, err = c.connect(&start, &goal)
+	}
+	if !errors.Is(err, ErrGoalBlocked) && !errors.Is(err, ErrNoPath) {
+		return path, err
+	}
+	near, found := c.nearGoal(c.request, &start)
+	if !found {
+		return Path{}, err
+	}
+	why := "cannot be reached"
+	if blocked, ok := errors.AsType[*blockedEndError](err); ok {
+		why = blocked.problem
+	}
+	path, err = c.connect(&start, &near)
+	if err == nil && path.GoalOffset > 0 {
+		path.Message += fmt.Sprintf("; it ends %s from the goal, which %s", c.scale.text(path.GoalOffset), why)
+	}
+	return path, err
+}
+
+// connect returns a checked path between two ends.
+func (c *call) connect(start, goal *end) (Path, error) {
+	cells, err := c.router.route(c.ctx, &c.memory.work, start.cell, goal.cell)
+	c.searchTime = time.Since(c.began)
+	if err != nil {
+		return Path{}, c.searchFailure(err)
+	}
+	trip := c.trip(start, goal, cells)
+	path, alongRoute, err := c.shapeAndCheck(trip, start)
+	if _, refused := errors.AsType[*refusedError](err); refused && trip.Smooth {
+		trip.Smooth = false
+		path, alongRoute, err = c.shapeAndCheck(trip, start)
+	}
+	if err == nil && alongRoute {
+		path.Cells, c.memory.recycled.Cells = c.memory.recycled.Cells[:0], nil
+		path.Cells = append(path.Cells, cells...)
+		path.Cost = c.scale.inMetres(c.router.model.RouteCost(cells))
+	}
+	return path, err
+}
+
+// trip returns what the drive has to shape.
+func (c *call) trip(start, goal *end, cells []costmap.Cell) drive.Trip {
+	m := c.memory
+	m.rule = c.robot.rule
+	m.rule.Start, m.rule.Goal = start.allowance, goal.allowance
+	core := m.rule
+	if !core.Shape.Round() {
+		core.Shape = safety.Disc(c.robot.body.CoreRadius())
+	}
+	m.waypoints = appendWaypoints(m.waypoints[:0], start, goal, cells, &core)
+	m.goals = append(append(m.goals[:0], hybrid.Goal{Pose: goal.allowance.End}), goal.others...)
+	return drive.Trip{
+		Rule: &m.rule, Start: start.allowance.End, Goals: m.goals, FreeHeading: c.options.UseFinalApproachOrientation,
+		Route: m.waypoints, Escape: start.escapeSteps(), From: start.cell, To: goal.cell,
+		Smooth: c.options.Smooth, Work: &m.work, Landmarks: c.router.tables.landmarks,
+	}
+}
+
+// refusedError is the error of a shaped path that failed the check.
+type refusedError struct{ error }
+
+func (r *refusedError) Unwrap() error { return r.error }
+
+// shapeAndCheck returns a trip's path, and whether that follows its route.
+func (c *call) shapeAndCheck(trip drive.Trip, start *end) (Path, bool, error) {
+	shaped, err := c.robot.drive.Shape(c.ctx, trip)
+	if !shaped.AlongRoute {
+		c.searchTime = time.Since(c.began)
+	}
+	if err != nil {
+		return Path{}, false, c.searchFailure(err)
+	}
+	path, err := c.publish("found a path", trip.Rule, start, shaped.Poses)
+	if err != nil {
+		return Path{}, false, &refusedError{err}
+	}
+	if !shaped.AlongRoute {
+		path.Cost = c.scale.inMetres(c.robot.lineCost(shaped.Poses))
+	}
+	return path, shaped.AlongRoute, nil
+}
+
+// publish checks poses, and returns them as a path in the map's frame.
+func (c *call) publish(message string, rule *safety.Rule, start *end, poses []curves.Pose) (Path, error) {
+	path, err := check(rule, c.scale, start.allowance.End, poses)
+	if err != nil {
+		return Path{}, err
+	}
+	path.Poses, c.memory.recycled.Poses = slices.Grow(c.memory.recycled.Poses[:0], len(poses)), nil
+	path.Poses = c.scale.appendToWorld(path.Poses, poses, [2]costmap.Pose{c.request.Start, c.request.Goal})
+	last := path.Poses[len(poses)-1]
+	path.GoalOffset, path.Message = last.Point().Distance(c.request.Goal.Point()), message
+	path.basis = basis{
+		robot: c.robot, version: rule.Costs.Version(), scale: *c.scale, motions: c.options.motions(),
+		start: c.request.Start, goal: c.request.Goal, end: last, allowances: [2]safety.Allowance{rule.Start, rule.Goal},
+	}
+	if start.escapes {
+		path.EscapeLength = c.scale.inMetres(escapeLength(rule, poses))
+		path.Message += fmt.Sprintf("; its first %s are an escape, since the start %s",
+			c.scale.text(path.EscapeLength), c.blocked(ErrStartBlocked, c.request.Start, start.allowance.End).problem)
+	}
+	if c.options.OneDirectionAtATime && !rule.Pivots {
+		c.cutAtCusp(&path, poses)
+	}
+	return path, nil
+}
+
+// cutAtCusp gives a path only as far as its first change of direction.
+func (c *call) cutAtCusp(path *Path, poses []curves.Pose) {
+	if cusp := drive.FirstCusp(poses); cusp < len(poses)-1 {
+		path.Poses, path.basis.beyond, path.Partial = path.Poses[:cusp+1:cusp+1], path.Poses[cusp+1:], true
+		path.Length = c.scale.inMetres(length(poses[:cusp+1]))
+		path.Message += "; it is given as far as the first change of direction"
+	}
+}
+
+// shutError is ErrNoPath for a robot whose core has a route, but which the heading search found no way for.
+type shutError struct {
+	error
+	place costmap.Point
+}
+
+func (s *shutError) Unwrap() error { return s.error }
+
+// searchFailure turns a search's error into one of the named ones.
+func (c *call) searchFailure(err error) error {
+	start, goal := c.request.Start, c.request.Goal
+	shut, isShut := errors.AsType[*hybrid.ShutError](err)
+	switch {
+	case errors.Is(err, search.ErrUnreachable):
+		return fail(ErrNoPath, "no route that the robot fits through leads to %v", goal.Point())
+	case errors.Is(err, search.ErrOutOfWork), errors.Is(err, context.DeadlineExceeded):
+		return fail(ErrTimeout, "the search ran out of time; raise max_planning_time")
+	case !isShut:
+		return err
+	}
+	place, limit, remedy := c.scale.frame.ToWorld(shut.Farthest), "it has no room to turn", ""
+	if c.robot.rule.Pivots {
+		limit = "its body does not fit"
+	}
+	if shut.AtGoal {
+		return &shutError{fail(ErrNoPath, "the robot cannot enter the goal %v with heading %.2f: %s near %v", goal.Point(), goal.Yaw, limit, place), place}
+	}
+	if !c.robot.vehicle.Reverses && place.Distance(start.Point()) < c.router.costs.Radius() {
+		remedy = "; its paths only go forward, so back it away first"
+	}
+	return &shutError{fail(ErrNoPath, "the robot cannot get from the start %v, heading %.2f, to the goal: %s near %v%s", start.Point(), start.Yaw, limit, place, remedy), place}
+}

@@ -1,0 +1,174 @@
+package body
+
+import (
+	"image"
+	"math"
+	"math/bits"
+
+	"gridstar/costmap"
+)
+
+const (
+	tileShift = 5
+	tileSide  = 1 << tileShift
+	mostTiles = 8192 // 36 MB; past that the field starts afresh
+)
+
+// tile holds, for each corner of its cells, the squared distance to the nearest obstacle's square.
+// That is always the distance to another corner, so it is a whole number.
+type tile [tileSide + 1][tileSide + 1]float32
+
+// field is the distance to the nearest obstacle, up to a range. A tile is worked out when it is first read,
+// and dropped when an obstacle in its range changes, so time and memory follow the places that searches visit.
+type field struct {
+	costs  *costmap.Costmap
+	reach  int             // the range, in cells
+	area   image.Rectangle // of tiles: the map, and as far around it as the body can be read
+	origin costmap.Point   // of the first tile, in cells
+	tiles  []*tile
+	count  int
+
+	rows      [][tileSide + 1]int32 // for each row of cells near a tile, the distance along it from each corner
+	parabolas []parabola
+}
+
+// newField returns a field that can be read up to overhang cells off the map.
+func newField(costs *costmap.Costmap, reach, overhang float64) *field {
+	f := &field{costs: costs, reach: int(math.Ceil(reach))}
+	f.area = tilesOf(costs.Geometry().Bounds().Inset(-int(overhang) - 2))
+	f.origin = costmap.Point{X: float64(f.area.Min.X * tileSide), Y: float64(f.area.Min.Y * tileSide)}
+	return f
+}
+
+// tilesOf returns the tiles that hold any of the cells.
+func tilesOf(cells image.Rectangle) image.Rectangle {
+	return image.Rect(cells.Min.X>>tileShift, cells.Min.Y>>tileShift, (cells.Max.X-1)>>tileShift+1, (cells.Max.Y-1)>>tileShift+1)
+}
+
+// forget drops the tiles that obstacles in an area bear on.
+func (f *field) forget(changed image.Rectangle) {
+	if f.count == 0 || changed.Empty() {
+		return
+	}
+	stale := tilesOf(changed.Inset(-f.reach - 1)).Intersect(f.area).Sub(f.area.Min)
+	for y := stale.Min.Y; y < stale.Max.Y; y++ {
+		for i := y*f.area.Dx() + stale.Min.X; i < y*f.area.Dx()+stale.Max.X; i++ {
+			if f.tiles[i] != nil {
+				f.tiles[i] = nil
+				f.count--
+			}
+		}
+	}
+}
+
+// fieldError is the most by which distance falls short within the field's range. It does so on a ridge between obstacles.
+const fieldError = 0.85
+
+// distance returns a lower bound on the distance from a point to the nearest obstacle's square.
+//
+// The squared distance to any set, less the squared distance to a fixed point, is concave. So it is
+// at least its bilinear interpolation from the four corners, less that of the squared distance to them.
+func (f *field) distance(p costmap.Point) float64 {
+	u, v := p.X-f.origin.X, p.Y-f.origin.Y
+	x, y := int(u), int(v)
+	var t *tile
+	if i := (y>>tileShift)*f.area.Dx() + x>>tileShift; i < len(f.tiles) {
+		t = f.tiles[i]
+	}
+	if t == nil {
+		t = f.fill(x>>tileShift, y>>tileShift)
+	}
+	u, v = u-float64(x), v-float64(y)
+	x, y = x&(tileSide-1), y&(tileSide-1)
+	below := float64(t[y][x]) + u*float64(t[y][x+1]-t[y][x])
+	above := float64(t[y+1][x]) + u*float64(t[y+1][x+1]-t[y+1][x])
+	squared := below + v*(above-below) - u*(1-u) - v*(1-v)
+	if squared <= 0 {
+		return 0
+	}
+	return math.Sqrt(squared)
+}
+
+// fill works out one tile by an exact distance transform (Felzenszwalb and Huttenlocher, 2012).
+func (f *field) fill(column, row int) *tile {
+	if f.tiles == nil || f.count >= mostTiles {
+		f.tiles, f.count = make([]*tile, f.area.Dx()*f.area.Dy()), 0
+		f.rows = make([][tileSide + 1]int32, tileSide+2*f.reach+2)
+	}
+	corner := f.area.Min.Add(image.Pt(column, row)).Mul(tileSide)
+	for i := range f.rows {
+		f.measureRow(&f.rows[i], corner.X, corner.Y-f.reach-1+i)
+	}
+	t := new(tile)
+	for x := range tileSide + 1 {
+		f.fillColumn(t, x)
+	}
+	f.tiles[row*f.area.Dx()+column] = t
+	f.count++
+	return t
+}
+
+// measureRow sets the distance from each corner of a tile's columns to the nearest obstacle in one row of cells.
+func (f *field) measureRow(distances *[tileSide + 1]int32, left, y int) {
+	const wordBits = 64
+	word := func(x int) uint64 { return f.costs.ObstacleBits(costmap.Cell{X: x &^ (wordBits - 1), Y: y}) }
+	before, after := f.reach, f.reach // from the tile's two sides, outward
+	for x := left - 1; left-1-x < f.reach; x = x&^(wordBits-1) - 1 {
+		if found := word(x) << (wordBits - 1 - x&(wordBits-1)); found != 0 {
+			before = min(before, left-1-x+bits.LeadingZeros64(found))
+			break
+		}
+	}
+	for x := left + tileSide; x-left-tileSide < f.reach; x = x&^(wordBits-1) + wordBits {
+		if found := word(x) >> (x & (wordBits - 1)); found != 0 {
+			after = min(after, x-left-tileSide+bits.TrailingZeros64(found))
+			break
+		}
+	}
+	own := uint64(uint32(word(left) >> (left & (wordBits - 1))))
+	for x := range distances {
+		toLeft, toRight := before+x, after+tileSide-x
+		if found := own << (wordBits - x); found != 0 {
+			toLeft = bits.LeadingZeros64(found)
+		}
+		if found := own >> x; found != 0 {
+			toRight = bits.TrailingZeros64(found)
+		}
+		distances[x] = int32(min(toLeft, toRight))
+	}
+}
+
+// parabola is the squared distance, along a column, to the nearest obstacle of one row. It is the lowest from a height on.
+type parabola struct{ row, atRow, from float64 }
+
+// fillColumn sets one column of a tile to the lower envelope of its rows' parabolas.
+func (f *field) fillColumn(t *tile, x int) {
+	envelope := f.parabolas[:0]
+	for i := 1; i < len(f.rows); i++ {
+		across := min(f.rows[i-1][x], f.rows[i][x]) // a row of corners lies between two rows of cells
+		if int(across) >= f.reach {
+			continue
+		}
+		next := parabola{row: float64(i - 1 - f.reach), atRow: float64(across) * float64(across), from: math.Inf(-1)}
+		for ; len(envelope) > 0; envelope = envelope[:len(envelope)-1] {
+			last := envelope[len(envelope)-1]
+			next.from = (next.atRow + next.row*next.row - last.atRow - last.row*last.row) / (2 * (next.row - last.row))
+			if next.from > last.from {
+				break
+			}
+		}
+		envelope = append(envelope, next)
+	}
+	f.parabolas = envelope
+	for y := range tileSide + 1 {
+		squared := float64(f.reach) * float64(f.reach)
+		for len(envelope) > 1 && envelope[1].from < float64(y) {
+			envelope = envelope[1:]
+		}
+		if len(envelope) > 0 {
+			along := float64(y) - envelope[0].row
+			squared = min(squared, envelope[0].atRow+along*along)
+		}
+		t[y][x] = float32(squared)
+	}
+}

@@ -1,0 +1,103 @@
+package drive
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gridstar/planner/internal/curves"
+	"gridstar/planner/internal/hybrid"
+	"gridstar/planner/internal/search"
+)
+
+var errUnmended = errors.New("no local search mends the line")
+
+// mend gives the heading search each stretch of a line that is unsafe, or that has less than twice the margin.
+func (d *Differential) mend(ctx context.Context, trip *Trip, line *polyline) error {
+	const mostWidenings = 2
+	shape := trip.Rule.Shape
+	enough := min(2*trip.Rule.Margin, line.body.Roomy())
+	isTight := func(v vertex) bool {
+		gap := min(v.turning.gap, v.driving.gap)
+		return gap == unsafe.gap || gap < enough && !shape.Round() && trip.Smooth
+	}
+	if !slices.ContainsFunc(line.vertices, isTight) {
+		return nil
+	}
+	span := max(2*shape.Reach, 4*line.body.Stride, 4)
+	line.subdivide(span/2, func(vertex) bool { return true })
+	line.changed = true
+	for i := 0; i < len(line.vertices); i++ {
+		if !isTight(line.vertices[i]) {
+			continue
+		}
+		for widening := 0; ; widening++ {
+			first, last := line.stretchAround(i, span*float64(1+2*widening), isTight)
+			after := len(line.vertices) - last
+			safe, err := d.searchStretch(ctx, trip, line, first, last)
+			if err != nil {
+				return err
+			}
+			if safe {
+				i = len(line.vertices) - after
+				break
+			}
+			if widening == mostWidenings || first == 0 && after == 1 {
+				return errUnmended
+			}
+		}
+	}
+	return nil
+}
+
+// stretchAround returns vertices before and after a tight one that are a span from any, or else the line's ends.
+func (l *polyline) stretchAround(tight int, span float64, isTight func(vertex) bool) (first, last int) {
+	anchors := func(i int) bool {
+		core := l.body.Core(curves.At(l.vertices[i].at, l.vertices[i].yaw)).Floor()
+		return !isTight(l.vertices[i]) && core.In(l.body.Rule.Model.Bounds()) && l.body.Rule.Model.Open(core)
+	}
+	first, last = tight, tight
+	for roomy := 0.0; first > 0 && (roomy < span || !anchors(first)); {
+		first--
+		roomy += l.vertices[first].length
+	}
+	for roomy := 0.0; last < len(l.vertices)-1 && (roomy < span || !anchors(last)); last++ {
+		roomy += l.vertices[last].length
+		if isTight(l.vertices[last]) {
+			roomy = 0
+		}
+	}
+	return first, last
+}
+
+// searchStretch replaces the vertices between two if the heading search finds a cheaper way, and reports whether the stretch is then safe.
+func (d *Differential) searchStretch(ctx context.Context, trip *Trip, line *polyline, first, last int) (safe bool, err error) {
+	safe = !math.IsInf(totalCost(line.vertices[first:last+1]), 1)
+	if first == last {
+		return safe, nil
+	}
+	task := trip.whole(line.body)
+	task.Effort = hybrid.Local
+	if safe {
+		task.Effort = hybrid.Brief
+	}
+	if v := line.vertices[first]; first > 0 {
+		task.Start, task.From = curves.At(v.at, v.yaw-v.turn), line.body.Core(curves.At(v.at, v.yaw)).Floor()
+	}
+	end := curves.At(line.vertices[last].at, line.vertices[last].yaw)
+	if last < len(line.vertices)-1 {
+		task.Goals, task.To = []hybrid.Goal{{Pose: end}}, line.body.Core(end).Floor()
+	} else {
+		task.Goals = slices.DeleteFunc(slices.Clone(trip.Goals), func(g hybrid.Goal) bool { return g.Point() != end.Point() })
+	}
+	path, err := d.search.Search(ctx, trip.Work, task)
+	if _, shut := errors.AsType[*hybrid.ShutError](err); shut || errors.Is(err, hybrid.ErrGaveUp) || errors.Is(err, search.ErrUnreachable) {
+		return safe, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	vertices := verticesOf(path)
+	return len(vertices) > 1 && line.replace(first, last, 0, vertices[:len(vertices)-1]...) || safe, nil
+}

@@ -1,0 +1,107 @@
+package safety
+
+import (
+	"math"
+
+	"gridstar/costmap"
+	"gridstar/planner/internal/curves"
+)
+
+// Allowance lets a path be as tight as one of its ends, while the base is within Radius of that end.
+// The zero value allows nothing.
+type Allowance struct {
+	End    curves.Pose
+	Radius float64
+
+	Tight            bool    // the end has less than the margin, so the next two count
+	Solid, Uncharted float64 // the least gaps to lethal cells and keep-outs, and to unknown areas and the map's edge
+
+	Cramped bool // the end's own cell is not passable, so the base may cross the too-close band
+	Floor   bool // the unknown cells under the body at End are floor for the base
+	OnPatch bool // they are a whole unknown area, which is then no obstacle anywhere on the path
+
+	LeavesKeepOut bool // the body may swing over keep-outs
+	InKeepOut     bool // the base may cross them
+}
+
+// Allow completes an allowance whose End, Floor and LeavesKeepOut are set. It reaches a body's length.
+func (r *Rule) Allow(a Allowance) Allowance {
+	cell := a.End.Point().Floor()
+	a.Radius, a.Cramped = r.Shape.Length, !r.Model.Open(cell)
+	a.Tight = a.LeavesKeepOut || r.Gap(a.End, r.least).Gap < r.least
+	if !a.Tight {
+		return a
+	}
+	_, inKeepOut := r.Costs.KeepOutAt(cell)
+	a.InKeepOut = a.LeavesKeepOut && inKeepOut
+	toSolid := r.SolidGap(a.End, a.LeavesKeepOut).Gap
+	toUncharted := r.standing(a.End, measurement{kind: uncharted, skipsKeepOuts: a.LeavesKeepOut}, r.least).Gap
+	if a.Floor && toUncharted <= 0 {
+		// An area that goes on beyond the body may be a wall, so the body goes no deeper into it.
+		if beyond := r.standing(a.End, measurement{kind: uncharted, skipsFloorOf: &a}, r.least+1).Gap; beyond >= 1 {
+			a.OnPatch, toUncharted = true, beyond
+		}
+	}
+	a.Solid, a.Uncharted = r.JustUnder(toSolid), r.JustUnder(min(toUncharted, max(toSolid, touch)))
+	return a
+}
+
+// JustUnder returns the least gap to ask of a body that has the given one, so that it can move at all.
+func (r *Rule) JustUnder(gap float64) float64 {
+	const leeway = 0.05 // for a polygon that overlaps, whose depth is sampled
+	switch {
+	case gap >= r.least:
+		return r.least
+	case gap > 0:
+		return max(gap-2*Precision, gap/2)
+	case r.Shape.Round():
+		return gap - 2*Precision
+	}
+	return gap - leeway
+}
+
+// reaches reports whether the base can be in a cell while the allowance holds, or on its way to the next cell.
+func (a *Allowance) reaches(cell costmap.Cell) bool {
+	return costmap.Middle(cell).Distance(a.End.Point()) < a.Radius+2
+}
+
+// crossings returns the shares of the segment between which a tight end's allowance holds, if it does anywhere.
+func (a *Allowance) crossings(from, to costmap.Point) (enter, leave float64, ok bool) {
+	if !a.Tight || a.End.Point().SquaredDistanceToSegment(from, to) > a.Radius*a.Radius {
+		return 0, 0, false
+	}
+	along, toEnd := to.Sub(from), a.End.Point().Sub(from)
+	squared := along.Dot(along)
+	if squared < touch*touch {
+		return 0, 1, true
+	}
+	aside := along.Cross(toEnd)
+	middle, half := along.Dot(toEnd)/squared, math.Sqrt(positive(a.Radius*a.Radius*squared-aside*aside))/squared
+	return max(0, middle-half), min(1, middle+half), true
+}
+
+// isFloor reports whether a cell of the map lay under the body at an end that makes floor of such cells.
+func (r *Rule) isFloor(cell costmap.Cell, a *Allowance) bool {
+	centre := costmap.Middle(cell)
+	if !a.Floor || centre.Distance(a.End.Point()) > r.Shape.Reach+1 || !cell.In(r.Model.Bounds()) {
+		return false
+	}
+	return r.Shape.gapAt(place(a.End, curves.Heading(a.End.Yaw), centre), 0.5) <= 0
+}
+
+// Relaxed reports whether an allowance may let the body have less than the margin, with its base near a point.
+func (r *Rule) Relaxed(at costmap.Point) bool {
+	for _, a := range [2]*Allowance{&r.Start, &r.Goal} {
+		if !a.Tight {
+			continue
+		}
+		reach := a.Radius
+		if a.OnPatch {
+			reach = max(reach, 2*r.Shape.Reach+r.Margin+2)
+		}
+		if at.Distance(a.End.Point()) <= reach {
+			return true
+		}
+	}
+	return false
+}

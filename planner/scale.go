@@ -1,0 +1,90 @@
+package planner
+
+import (
+	"fmt"
+	"math"
+
+	"gridstar/costmap"
+	"gridstar/planner/internal/curves"
+)
+
+// scale converts between a caller's metres, in the map's frame, and the cell units in which every stage works.
+type scale struct {
+	geometry costmap.Geometry
+	frame    costmap.Frame
+	unit     string
+}
+
+func newScale(costs *costmap.Costmap) scale {
+	return scale{costs.Geometry(), costs.Geometry().Frame(), costs.Options().Unit()}
+}
+
+func (s *scale) inCells(metres float64) float64 { return metres / s.geometry.Resolution }
+
+func (s *scale) inMetres(cells float64) float64 { return cells * s.geometry.Resolution }
+
+// text writes a distance, with the map's unit, for a message.
+func (s *scale) text(metres float64) string { return fmt.Sprintf("%.2f %s", metres, s.unit) }
+
+func (s *scale) toGrid(pose costmap.Pose) curves.Pose {
+	return curves.At(s.frame.ToGrid(pose.Point()), pose.Yaw-s.geometry.Origin.Yaw)
+}
+
+// border is a distance, in cells, that rounding cannot carry a point across and that no robot can tell.
+const border = 1e-6
+
+// endToGrid is toGrid for an end of a path, which it moves off its cell's border so that a line from it cannot run along one.
+func (s *scale) endToGrid(pose costmap.Pose) curves.Pose {
+	inside := func(v float64) float64 { return min(max(v, math.Floor(v)+border), math.Floor(v)+1-border) }
+	at := s.toGrid(pose)
+	return curves.Pose{X: inside(at.X), Y: inside(at.Y), Yaw: at.Yaw}
+}
+
+// pathToGrid converts a path's poses. Those at the place of either end are converted as that end is.
+func (s *scale) pathToGrid(poses []costmap.Pose) []curves.Pose {
+	converted := make([]curves.Pose, len(poses))
+	for i, pose := range poses {
+		if pose.Point() == poses[0].Point() || pose.Point() == poses[len(poses)-1].Point() {
+			converted[i] = s.endToGrid(pose)
+		} else {
+			converted[i] = s.toGrid(pose)
+		}
+	}
+	return converted
+}
+
+// appendToWorld appends poses in the map's frame. Those that stand for one of the exact poses get its very numbers.
+func (s *scale) appendToWorld(world []costmap.Pose, poses []curves.Pose, exact [2]costmap.Pose) []costmap.Pose {
+	ends := [2]curves.Pose{s.endToGrid(exact[0]), s.endToGrid(exact[1])}
+	gridYaw, yaw := math.NaN(), 0.0
+	for _, pose := range poses {
+		if pose.Yaw != gridYaw {
+			gridYaw, yaw = pose.Yaw, curves.Wrap(pose.Yaw+s.geometry.Origin.Yaw)
+		}
+		at := s.frame.ToWorld(pose.Point())
+		converted := costmap.Pose{X: at.X, Y: at.Y, Yaw: yaw}
+		for i := range ends {
+			if math.Abs(pose.X-ends[i].X)+math.Abs(pose.Y-ends[i].Y) < 4*border {
+				converted = snap(converted, exact[i])
+			}
+		}
+		world = append(world, converted)
+	}
+	return world
+}
+
+// snap moves a pose to the position of another, and gives it the other's yaw if they differ only by rounding or whole turns.
+func snap(pose, to costmap.Pose) costmap.Pose {
+	if math.Abs(pose.TurnTo(to)) < 1e-9 {
+		return to
+	}
+	return costmap.Pose{X: to.X, Y: to.Y, Yaw: pose.Yaw}
+}
+
+func length(poses []curves.Pose) float64 {
+	sum := 0.0
+	for i := 1; i < len(poses); i++ {
+		sum += poses[i-1].Point().Distance(poses[i].Point())
+	}
+	return sum
+}
