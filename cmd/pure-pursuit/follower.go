@@ -16,17 +16,22 @@ const (
 
 // follower holds the newest path and transforms. Its methods may be called concurrently.
 type follower struct {
-	mu     sync.Mutex
-	path   msg.Path
-	frames tf.Buffer
-	law    pursuit
-	last   time.Time // of the previous command
+	mu         sync.Mutex
+	pathFrame  string
+	frames     tf.Buffer
+	controller controller
+	last       time.Time // of the previous command
 }
 
 func (f *follower) setPath(path *msg.Path) {
+	poses := make([]pose, len(path.Poses))
+	for i, p := range path.Poses {
+		poses[i] = poseOf(p.Pose)
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.path = *path
+	f.pathFrame = tf.FrameName(path.Header.FrameID)
+	f.controller.setPath(poses)
 }
 
 func (f *follower) addTransforms(m *msg.TFMessage, static bool) (err error) {
@@ -46,9 +51,10 @@ func (f *follower) command(now time.Time) msg.Twist {
 		f.frames.ClearDynamic()
 	}
 	f.last = now
-	robot, oldest, err := f.frames.Latest(tf.FrameName(f.path.Header.FrameID), baseFrame)
+	robot, oldest, err := f.frames.Latest(f.pathFrame, baseFrame)
 	if err != nil || now.Sub(oldest.Stamp) > poseTimeout {
 		return msg.Twist{}
 	}
-	return f.law.steer(f.path.Poses, robot.Pose())
+	v := f.controller.steer(poseOf(robot.Pose()))
+	return msg.Twist{Linear: msg.Vector3{X: v.speed}, Angular: msg.Vector3{Z: v.turnRate}}
 }
