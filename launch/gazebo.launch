@@ -4,6 +4,7 @@
 <launch>
   <arg name="simulator" default="true" doc="Start Gazebo and the robot; false if something else gives /clock and tf and takes cmd_vel"/>
   <arg name="gui" default="true" doc="Show Gazebo's window"/>
+  <arg name="model" default="robot" doc="robot, which is round, or rectangular_robot"/>
 
   <param name="/use_sim_time" value="true"/>
 
@@ -12,13 +13,14 @@
       <arg name="world_name" value="$(find gridstar)/config/maps/warehouse.world"/>
       <arg name="gui" value="$(arg gui)"/>
     </include>
-    <node pkg="gazebo_ros" type="spawn_model" name="spawn_robot" args="-sdf -model robot -file '$(find gridstar)/launch/robot.sdf'"/>
+    <node pkg="gazebo_ros" type="spawn_model" name="spawn_robot" args="-sdf -model robot -file '$(find gridstar)/launch/$(arg model).sdf'"/>
   </group>
 
   <node pkg="gridstar" type="gridstar" name="map_server" args="serve-map '$(find gridstar)/config/maps/warehouse.yaml'"
         output="screen" required="true"/>
 
   <include file="$(find gridstar)/launch/gridstar.launch"/>
+  <rosparam if="$(eval model == 'rectangular_robot')" param="gridstar/footprint">[[0.45, 0.3], [-0.45, 0.3], [-0.45, -0.3], [0.45, -0.3]]</rosparam>
 
   <node pkg="gridstar" type="pure-pursuit" name="pure_pursuit" output="screen" required="true">
     <remap from="plan" to="gridstar/plan"/>

@@ -3,13 +3,10 @@ package gazebo_test
 import (
 	"encoding/xml"
 	"fmt"
-	"math"
 	"os"
 	"testing"
 
 	"gonum.org/v1/gonum/spatial/r2"
-
-	"gridstar/ros/msg"
 )
 
 // readBoxes returns the footprints of the boxes in a world file.
@@ -39,22 +36,4 @@ func boxModel(box r2.Box) []byte {
 	return fmt.Appendf(nil, `<sdf version="1.6"><model name="crate"><static>true</static><pose>%v %v 0.5 0 0 0</pose>
 <link name="crate"><collision name="box"><geometry><box><size>%v %v 1</size></box></geometry></collision></link></model></sdf>`,
 		box.Center().X, box.Center().Y, box.Size().X, box.Size().Y)
-}
-
-// gap returns the distance from the rim of a robot at p to the nearest box; it is negative if they overlap.
-func gap(p r2.Vec, boxes ...r2.Box) float64 {
-	least := math.Inf(1)
-	for _, b := range boxes {
-		least = min(least, math.Hypot(max(b.Min.X-p.X, 0, p.X-b.Max.X), max(b.Min.Y-p.Y, 0, p.Y-b.Max.Y)))
-	}
-	return least - robotRadius
-}
-
-// pathGap returns the least gap of a robot that follows the path exactly.
-func pathGap(path *msg.Path, boxes ...r2.Box) float64 {
-	least := math.Inf(1)
-	for _, p := range path.Poses {
-		least = min(least, gap(r2.Vec{X: p.Pose.Position.X, Y: p.Pose.Position.Y}, boxes...))
-	}
-	return least
 }

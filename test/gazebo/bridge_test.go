@@ -15,9 +15,6 @@ import (
 	"gridstar/test/realros"
 )
 
-// The robot's measures in metres, as in robot.sdf.
-const robotRadius, wheelRadius, wheelSeparation = 0.22, 0.08, 0.26
-
 // report and order are what testdata/bridge.cpp writes and reads.
 type (
 	report struct {
@@ -35,6 +32,7 @@ type bridge struct {
 	report // the latest
 
 	t        *testing.T
+	robot    robot
 	plugin   net.Conn
 	clock    *ros.Publisher[msg.Clock]
 	tf       *ros.Publisher[msg.TFMessage]
@@ -42,7 +40,7 @@ type bridge struct {
 }
 
 // startGazebo runs gzserver, from the installation at prefix, on a world.
-func startGazebo(t *testing.T, core *realros.Core, node *ros.Node, prefix, world string) *bridge {
+func startGazebo(t *testing.T, core *realros.Core, node *ros.Node, prefix, world string, robot robot) *bridge {
 	socket := filepath.Join(core.Home, "bridge")
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket})
 	check(t, err)
@@ -54,7 +52,7 @@ func startGazebo(t *testing.T, core *realros.Core, node *ros.Node, prefix, world
 		"GAZEBO_PLUGIN_PATH="+filepath.Join(prefix, "lib"),
 		filepath.Join(prefix, "bin/gzserver"), "--verbose", "-s", "libgridstar_bridge.so", world)
 
-	b := &bridge{t: t, commands: make(chan msg.Twist, 1)}
+	b := &bridge{t: t, robot: robot, commands: make(chan msg.Twist, 1)}
 	b.clock, b.tf = advertise[msg.Clock](t, node, "/clock"), advertise[msg.TFMessage](t, node, "/tf")
 	subscribe(t, node, "cmd_vel", func(m *msg.Twist) {
 		select {
@@ -85,7 +83,7 @@ func (b *bridge) advance(model []byte) {
 	case <-time.After(realros.Timeout):
 		b.t.Fatal("the follower sends no commands")
 	}
-	forward, spin := command.Linear.X/wheelRadius, command.Angular.Z*wheelSeparation/2/wheelRadius
+	forward, spin := command.Linear.X/wheelRadius, command.Angular.Z*b.robot.wheelSeparation/2/wheelRadius
 	data, err := binary.Append(nil, binary.NativeEndian, order{forward - spin, forward + spin, float64(len(model))})
 	check(b.t, err)
 	_, err = b.plugin.Write(append(data, model...))

@@ -27,7 +27,7 @@ func TestTenGoals(t *testing.T) {
 		{14, 4, south},     // round another
 		{13.5, 0.65, west}, // behind a pallet, where the near way in is too narrow
 	}
-	r := start(t)
+	r := start(t, round)
 	began, simBegan, leastGap, leastPathGap := time.Now(), r.Time, math.Inf(1), math.Inf(1)
 	for i, to := range tour {
 		var err error
@@ -56,9 +56,9 @@ func (r *rig) driveRoundNewCrate(to goal, crate r2.Box) error {
 		case replanned:
 			aside = max(aside, math.Abs(r.Position.Y-to.y))
 		case placed:
-			replanned = len(path.Poses) > 0 && pathGap(path, crate) > 0 && r.Position.X < crate.Min.X
-			r.leastPathGap = pathGap(path, r.boxes...) // paths from before the patch do not count
-		case r.Position.X > from.X+0.3 && pathGap(path, crate) <= -robotRadius:
+			replanned = len(path.Poses) > 0 && r.robot.pathGap(path, crate) > 0 && r.Position.X < crate.Min.X
+			r.leastPathGap = r.robot.pathGap(path, r.boxes...) // paths from before the patch do not count
+		case r.Position.X > from.X+0.3 && r.robot.pathGap(path, crate) <= -round.radius:
 			r.place(crate)
 			r.patch(crate, 100)
 			placed = true
@@ -71,7 +71,7 @@ func (r *rig) driveRoundNewCrate(to goal, crate r2.Box) error {
 		return errors.New("no path led through the crate's place, so it would force no detour")
 	case !replanned:
 		return errors.New("no path led round the crate")
-	case aside < crate.Max.Y-to.y+robotRadius:
+	case aside < crate.Max.Y-to.y+round.radius:
 		return errors.New("the robot did not go round the crate")
 	}
 	r.t.Logf("the crate forced the robot %.2f m off its line", aside)
@@ -85,7 +85,7 @@ func TestContactIsNoticed(t *testing.T) {
 		"unmapped": func(r *rig) { r.place(r2.NewBox(2.2, 0.2, 2.5, 2.5)) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := start(t)
+			r := start(t, round)
 			mislead(r)
 			err := r.drive(goal{4.7, 2, east}, func() {})
 			if !errors.Is(err, errContact) {

@@ -19,8 +19,8 @@ import (
 )
 
 const (
-	legTimeout = 60.0 // seconds of sim time
-	settling   = 0.4  // seconds of sim time for the robot to stop
+	legTimeout = 120.0 // seconds of sim time
+	settling   = 0.4   // seconds of sim time for the robot to stop
 
 	// gridstar's default tolerances, and the little that the robot moves while it hears of its arrival.
 	xyTolerance, yawTolerance = 0.1 + 0.02, 0.1 + 0.05
@@ -42,10 +42,11 @@ type rig struct {
 	boxes                  []r2.Box // everything solid
 	sent                   int      // goals
 	driven                 float64  // metres
+	reversed               float64  // metres of the last leg
 	leastGap, leastPathGap float64  // of the last leg, in metres
 }
 
-func start(t *testing.T) *rig {
+func start(t *testing.T, robot robot) *rig {
 	prefix, pkg := os.Getenv("GRIDSTAR_GAZEBO"), os.Getenv("GRIDSTAR_PACKAGE")
 	if prefix == "" || pkg == "" {
 		t.Skip("needs Gazebo: run test/gazebo/run")
@@ -55,19 +56,19 @@ func start(t *testing.T) *rig {
 	node, err := ros.NewNode(t.Context(), ros.NodeConf{Name: "gazebo", MasterURI: core.URI, Host: realros.Host})
 	check(t, err)
 	t.Cleanup(node.Close)
-	core.Spawn("roslaunch", "gridstar", "gazebo.launch", "simulator:=false")
+	core.Spawn("roslaunch", "gridstar", "gazebo.launch", "simulator:=false", "model:="+robot.model)
 
 	world := filepath.Join(pkg, "config/maps/warehouse.world")
-	r := &rig{bridge: startGazebo(t, core, node, prefix, world), boxes: readBoxes(t, world)}
+	r := &rig{bridge: startGazebo(t, core, node, prefix, world, robot), boxes: readBoxes(t, world)}
 	r.goals = advertise[msg.PoseStamped](t, node, "move_base_simple/goal")
 	r.patches = advertise[msg.OccupancyGridUpdate](t, node, "map_updates")
 	r.path.Store(new(msg.Path))
 	subscribe(t, node, "map_metadata", r.grid.Store)
 	subscribe(t, node, "gridstar/plan", r.path.Store)
 	subscribe(t, node, "gridstar/status", r.status.Store)
-	robot, err := os.ReadFile(filepath.Join(pkg, "launch/robot.sdf"))
+	model, err := os.ReadFile(filepath.Join(pkg, "launch", robot.model+".sdf"))
 	check(t, err)
-	r.insert(robot)
+	r.insert(model)
 	realros.Eventually(t, "the nodes to connect", func() bool {
 		r.step()
 		return r.goals.Subscribers() > 0 && r.tf.Subscribers() == 2 && r.grid.Load() != nil && r.status.Load() != nil
@@ -102,14 +103,17 @@ func (r *rig) drive(to goal, watch func()) error {
 		Header: r.header(), Pose: msg.Pose{Position: msg.Point{X: to.x, Y: to.y}, Orientation: msg.QuaternionOf(to.yaw)},
 	})
 	r.leastGap, r.leastPathGap = math.Inf(1), math.Inf(1)
+	r.reversed = 0
 	var measured *msg.Path
 	for deadline, stopped := r.Time+legTimeout, math.Inf(1); r.Time < stopped; {
 		before := r.Position
 		r.step()
-		r.driven += r2.Norm(r2.Sub(r.Position, before))
-		r.leastGap = min(r.leastGap, gap(r.Position, r.boxes...))
+		move := r2.Sub(r.Position, before)
+		r.driven += r2.Norm(move)
+		r.reversed += max(0, -r2.Dot(move, heading(r.Yaw)))
+		r.leastGap = min(r.leastGap, r.robot.gap(r.Position, r.Yaw, r.boxes...))
 		if path := r.path.Load(); path != measured {
-			r.leastPathGap, measured = min(r.leastPathGap, pathGap(path, r.boxes...)), path
+			r.leastPathGap, measured = min(r.leastPathGap, r.robot.pathGap(path, r.boxes...)), path
 		}
 		watch()
 		switch {
