@@ -2,7 +2,6 @@
 motion_model: reeds_shepp      # dubins if it must not reverse
 minimum_turning_radius: 0.8    # wheelbase / tan(full lock), and a tenth more so that the follower can correct
 footprint: [[0.65, 0.2], [-0.15, 0.2], [-0.15, -0.2], [0.65, -0.2]]
-footprint_padding: 0.05
 
 inflation_radius: 0.8
 cost_scaling_factor: 4.0

@@ -26,7 +26,7 @@ class Answers(unittest.TestCase):
                     break
             self.assertEqual(int(values["goal_number"]), number, f"goal {number} was replaced before it had an answer")
             self.assertEqual(values["status"], expected.strip(), f"goal {number} got {status.message}")
-            # Check more here, such as float(values["length"]) or float(values["min_clearance"]).
+            # Check more here, such as float(values["length"]) or float(values["body_clearance"]).
 
 
 if __name__ == "__main__":

@@ -12,13 +12,12 @@ func (p *Planner) Check(poses []costmap.Pose) error {
 	if len(poses) == 0 {
 		return nil
 	}
-	for _, pose := range poses {
-		if _, ok := p.costs.Geometry().CellAt(pose.Point()); !ok || !pose.Finite() {
-			return fail(ErrNoPath, "the path at %v is off the map", pose.Point())
-		}
-	}
 	p.catchUp()
-	rule, grid := p.robot.rule, p.scale.pathToGrid(poses)
+	grid, err := p.scale.pathToGrid(poses)
+	if err != nil {
+		return err
+	}
+	rule := p.robot.rule
 	first, last := grid[0], grid[len(grid)-1]
 	if rule.SolidGap(first, false).Gap > 0 && p.costs.OwnCost(first.Point().Floor()) != costmap.Inscribed {
 		rule.Start = rule.Allow(safety.Allowance{End: first, Floor: true})
@@ -26,7 +25,7 @@ func (p *Planner) Check(poses []costmap.Pose) error {
 	if rule.SolidGap(last, false).Gap > 0 {
 		rule.Goal = rule.Allow(safety.Allowance{End: last})
 	}
-	_, err := check(&rule, &p.scale, first, grid)
+	_, err = check(&rule, &p.scale, first, grid)
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -156,6 +157,25 @@ func TestReplanTrustsNothingAboutTheHeldPath(t *testing.T) {
 	across.Poses = across.Poses[:10]
 	if path, err := bold.Replan(t.Context(), request, across, 0.05); err != nil || path.Poses[len(path.Poses)-1] != request.Goal {
 		t.Errorf("the end dropped: got %v and error %v", path.Poses, err)
+	}
+}
+
+func TestHeldPathThatHasLeftTheMapOrIsNoNumberIsDropped(t *testing.T) {
+	for _, body := range []costmap.Options{disc(0.22), rectangle(0.4, 0.2, 0.2, 0.2)} {
+		p, request := build(t, walled(10, 8, 0.05, [4]float64{2, 0, 2.1, 5}), body), trip(1, 3.5, 1e300, 3, 3, -1e18)
+		held := mustPlan(t, p, request)
+		spoilt := held
+		spoilt.Poses = slices.Clone(held.Poses)
+		spoilt.Poses[30].Yaw = math.NaN()
+		if path, err := p.Replan(t.Context(), request, spoilt, 1); err != nil || path.Kept || p.Check(spoilt.Poses) == nil {
+			t.Errorf("a yaw that is no number: kept is %v, with error %v", path.Kept, err)
+		}
+		if err := p.costs.Update(walled(10, 4, 0.05)); err != nil {
+			t.Fatal(err)
+		}
+		if path, err := p.Replan(t.Context(), request, held, 1); err != nil || path.Kept || p.Track(held).Check() == nil {
+			t.Errorf("a smaller map: kept is %v, with error %v", path.Kept, err)
+		}
 	}
 }
 

@@ -84,12 +84,18 @@ func (e ends) start(request Request) (end, error) {
 	if inKeepOut {
 		limit = e.scale.inCells(e.options.KeepoutEscapeDistance + costs.Radius())
 	}
+	mayEscape := start.escapes || e.options.Escape && rule.Shape.Round()
 	start.escapes = true
-	if !e.options.Escape && !leaves || !e.join(&start, limit, request.Goal) {
+	if !mayEscape || !e.join(&start, limit, request.Goal) {
 		return end{}, e.blocked(ErrStartBlocked, request.Start, pose)
 	}
-	if !e.robot.headingFree && start.allowance.Radius > rule.Shape.Length || swings && !e.robot.headingFree {
-		start.allowance.Radius = limit + rule.Shape.Reach + 1 // it may have to turn before it can take the way
+	switch {
+	case e.robot.headingFree:
+		for _, point := range start.way {
+			start.allowance.Radius = max(start.allowance.Radius, point.Distance(start.core)+border)
+		}
+	case swings || rule.Shape.Round(): // it may have to turn before it can take the way
+		start.allowance.Radius = limit + rule.Shape.Reach + 1
 	}
 	return start, nil
 }
@@ -160,9 +166,6 @@ func (e ends) join(at *end, limit float64, other costmap.Pose) bool {
 	at.way = e.wayToward(other, ways, rule.Start.OnPatch)
 	if at.escapes {
 		at.way = out.Straighten(at.way, e.robot.spacing)
-		for _, point := range at.way {
-			at.allowance.Radius = max(at.allowance.Radius, point.Distance(at.core)+border)
-		}
 	}
 	at.cell = at.way[len(at.way)-1].Floor()
 	return true

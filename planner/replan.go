@@ -38,7 +38,8 @@ func (t *Tracker) Replan(ctx context.Context, request Request, margin float64) (
 	if ok && err != nil && !errors.Is(err, context.Canceled) {
 		path, err = kept, nil
 	} else if ok && err == nil && path.GoalOffset >= kept.GoalOffset {
-		if fresh := p.robot.lineCost(p.scale.pathToGrid(slices.Concat(path.Poses, path.basis.beyond))); cost <= fresh*(1+margin) {
+		poses, _ := p.scale.pathToGrid(slices.Concat(path.Poses, path.basis.beyond)) // they have just been checked
+		if fresh := p.robot.lineCost(poses); cost <= fresh*(1+margin) {
 			kept.basis.excess = max(0, cost-fresh)
 			kept.SearchTime, kept.Work, kept.Explored = path.SearchTime, path.Work, path.Explored
 			path = kept
@@ -72,7 +73,10 @@ func (t *Tracker) keep(c *call) (Path, bool) {
 	if !c.robot.rule.Pivots { // a car's poses lie on its curves, and the points between them do not
 		place.share = math.Round(place.share)
 	}
-	on, rest := t.rest(place)
+	on, rest, err := t.rest(place)
+	if err != nil {
+		return Path{}, false
+	}
 	if on.Point().Distance(rest[0].Point()) > 10*border {
 		rest = slices.Insert(rest, 0, on)
 	}

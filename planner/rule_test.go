@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"gridstar/costmap"
+	"gridstar/costmap/mapfile"
 	"gridstar/planner/internal/safetytest"
+	"gridstar/test/prereq"
 )
 
 // walled returns a free map with walls, all given in metres.
@@ -149,6 +151,16 @@ func TestUnknownAreasAndTheEdgeAreObstaclesAndSpecksAreNot(t *testing.T) {
 	paint(grid, [4]float64{4, 2.95, 4.1, 3.05}, 0) // now a sliver, with a chink for the base
 	if path, _ := pivoting(t, grid, disc(0.22)).mustDrive(t, between(1, 3, 7, 3)); path.Length > 6.01 || path.Cost <= path.Length {
 		t.Errorf("across a sliver, %v m cost %v", path.Length, path.Cost)
+	}
+}
+
+func TestPathKeepsTheMarginFromWillowsUnknownWalls(t *testing.T) {
+	willow, err := mapfile.Load(prereq.Data(t, "maps/willow/willow-2010-02-18-0.10.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, found := pivoting(t, willow.Grid, disc(0.18)).mustDrive(t, between(20.15, 32.73, 8.25, 27.1)); found.leastGap < 0.045 {
+		t.Errorf("a gap of %v m", found.leastGap)
 	}
 }
 

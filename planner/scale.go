@@ -27,7 +27,11 @@ func (s *scale) inMetres(cells float64) float64 { return cells * s.geometry.Reso
 func (s *scale) text(metres float64) string { return fmt.Sprintf("%.2f %s", metres, s.unit) }
 
 func (s *scale) toGrid(pose costmap.Pose) curves.Pose {
-	return curves.At(s.frame.ToGrid(pose.Point()), pose.Yaw-s.geometry.Origin.Yaw)
+	yaw := pose.Yaw - s.geometry.Origin.Yaw
+	if math.Abs(yaw) > 2*math.Pi {
+		yaw = math.Remainder(yaw, 2*math.Pi)
+	}
+	return curves.At(s.frame.ToGrid(pose.Point()), yaw)
 }
 
 // border is a distance, in cells, that rounding cannot carry a point across and that no robot can tell.
@@ -41,7 +45,8 @@ func (s *scale) endToGrid(pose costmap.Pose) curves.Pose {
 }
 
 // pathToGrid converts a path's poses. Those at the place of either end are converted as that end is.
-func (s *scale) pathToGrid(poses []costmap.Pose) []curves.Pose {
+// It fails if one is off the map.
+func (s *scale) pathToGrid(poses []costmap.Pose) ([]curves.Pose, error) {
 	converted := make([]curves.Pose, len(poses))
 	for i, pose := range poses {
 		if pose.Point() == poses[0].Point() || pose.Point() == poses[len(poses)-1].Point() {
@@ -49,8 +54,11 @@ func (s *scale) pathToGrid(poses []costmap.Pose) []curves.Pose {
 		} else {
 			converted[i] = s.toGrid(pose)
 		}
+		if !pose.Finite() || !converted[i].Point().Floor().In(s.geometry.Bounds()) {
+			return nil, fail(ErrNoPath, "the path at %v is off the map", pose.Point())
+		}
 	}
-	return converted
+	return converted, nil
 }
 
 // appendToWorld appends poses in the map's frame. Those that stand for one of the exact poses get its very numbers.

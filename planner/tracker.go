@@ -66,7 +66,7 @@ func (p *Planner) Track(path Path) *Tracker {
 			}
 			before = step
 		}
-		turn := curves.Wrap(pose.Yaw - at.Yaw)
+		turn := at.TurnTo(pose)
 		at.X, at.Y, at.next = pose.X, pose.Y, i
 		if p.options.MotionModel == MotionGrid && turn != 0 {
 			t.motion = append(t.motion, at)
@@ -140,10 +140,12 @@ func (t *Tracker) poseAt(at progress) costmap.Pose {
 }
 
 // rest returns a place on the path, in cell units, and the poses that the robot has yet to complete from there.
-func (t *Tracker) rest(at progress) (on curves.Pose, poses []curves.Pose) {
-	s := &t.planner.scale
-	rest := s.pathToGrid(append([]costmap.Pose{t.poseAt(at)}, t.poses[t.motion[at.station+1].next:]...))
-	return rest[0], rest[1:]
+func (t *Tracker) rest(at progress) (on curves.Pose, poses []curves.Pose, err error) {
+	rest, err := t.planner.scale.pathToGrid(append([]costmap.Pose{t.poseAt(at)}, t.poses[t.motion[at.station+1].next:]...))
+	if err != nil {
+		return on, nil, err
+	}
+	return rest[0], rest[1:], nil
 }
 
 // Check returns nil if the rest of the path is safe on the costmap as it is now, or else ErrNoPath with the place.
@@ -155,8 +157,11 @@ func (t *Tracker) Check() error {
 	if b.robot != nil {
 		rule.Start, rule.Goal = p.scale.rescale(b.allowances[0], &b.scale), p.scale.rescale(b.allowances[1], &b.scale)
 	}
-	on, poses := t.rest(t.at)
-	_, err := check(&rule, &p.scale, on, poses)
+	on, poses, err := t.rest(t.at)
+	if err != nil {
+		return err
+	}
+	_, err = check(&rule, &p.scale, on, poses)
 	return err
 }
 

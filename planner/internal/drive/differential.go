@@ -37,7 +37,7 @@ func NewDifferential(robot *body.Body, vehicle hybrid.Vehicle, spacing float64, 
 // Shape smooths the route. If the costs under the base say all that matters, as for most discs, that is all.
 // Otherwise it fits the line to the body.
 func (d *Differential) Shape(ctx context.Context, trip Trip) (Shaped, error) {
-	if trip.Rule.Shape.Round() && !d.reversesFreely() && (!trip.Smooth || !crossesUnknown(&trip)) {
+	if trip.Rule.Shape.Round() && !d.reversesFreely() && (!trip.Smooth || !d.passesWallInUnknown(&trip)) {
 		return Shaped{Poses: d.alongRoute(&trip), AlongRoute: true}, nil
 	}
 	return d.fitToBody(ctx, trip)
@@ -47,11 +47,20 @@ func (d *Differential) reversesFreely() bool {
 	return d.vehicle.Reverses && !d.vehicle.ReversesOnlyWhenTight
 }
 
-// crossesUnknown reports whether the route enters unknown cells, whose cost says nothing of the walls near them.
-func crossesUnknown(trip *Trip) bool {
-	model := trip.Rule.Model
-	return model.Passable(costmap.Unknown) && !trip.Rule.Costs.Options().MapIsCostmap &&
-		slices.ContainsFunc(trip.Route, func(p costmap.Point) bool { return model.At(p.Floor()) == costmap.Unknown })
+// passesWallInUnknown reports whether the route comes near a wall on unknown cells, whose cost says nothing of that.
+func (d *Differential) passesWallInUnknown(trip *Trip) bool {
+	const every = 4
+	rule := trip.Rule
+	if !rule.Model.Passable(costmap.Unknown) || rule.Costs.Options().MapIsCostmap {
+		return false
+	}
+	for i := 0; i < len(trip.Route); i += every {
+		at := trip.Route[i]
+		if rule.Model.At(at.Floor()) == costmap.Unknown && rule.Gap(curves.At(at, 0), d.body.Roomy()).Gap < d.body.Roomy() {
+			return true
+		}
+	}
+	return false
 }
 
 // alongRoute returns the poses of a disc that goes forward along the escape and the smoothed route.
