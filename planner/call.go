@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"gridstar/costmap"
@@ -133,8 +132,8 @@ func (c *call) publish(message string, rule *safety.Rule, start *end, poses []cu
 	if err != nil {
 		return Path{}, err
 	}
-	path.Poses, c.memory.recycled.Poses = slices.Grow(c.memory.recycled.Poses[:0], len(poses)), nil
-	path.Poses = c.scale.appendToWorld(path.Poses, poses, [2]costmap.Pose{c.request.Start, c.request.Goal})
+	path.Poses = c.scale.appendToWorld(c.memory.recycled.Poses[:0], poses, c.request.Start, c.request.Goal)
+	c.memory.recycled.Poses = nil
 	last := path.Poses[len(poses)-1]
 	path.GoalOffset, path.Message = last.Point().Distance(c.request.Goal.Point()), message
 	path.basis = basis{

@@ -40,7 +40,7 @@ func check(rule *safety.Rule, s *scale, start curves.Pose, poses []curves.Pose) 
 		name, _ := nameOf(rule.Costs, verdict.At)
 		return Path{}, fail(ErrNoPath, "the path brings the robot's body too close to %s at %v", name, s.geometry.Centre(verdict.At))
 	}
-	return Path{Length: s.inMetres(length(poses)), MinClearance: s.inMetres(verdict.BaseClearance), BodyClearance: s.inMetres(verdict.BodyClearance)}, nil
+	return Path{Length: s.inMetres(verdict.Length), MinClearance: s.inMetres(verdict.BaseClearance), BodyClearance: s.inMetres(verdict.BodyClearance)}, nil
 }
 
 // escapeLength returns how far a checked path needs the allowance of its start.

@@ -84,8 +84,9 @@ func appendWaypoints(points []costmap.Point, start, goal *end, cells []costmap.C
 	for _, point := range start.way {
 		add(point)
 	}
-	for _, cell := range cells {
-		add(costmap.Middle(cell))
+	add(costmap.Middle(cells[0]))
+	for _, cell := range cells[1:] {
+		points = append(points, costmap.Middle(cell))
 	}
 	for _, point := range slices.Backward(goal.way) {
 		add(point)

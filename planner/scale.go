@@ -3,6 +3,7 @@ package planner
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/curves"
@@ -61,24 +62,27 @@ func (s *scale) pathToGrid(poses []costmap.Pose) ([]curves.Pose, error) {
 	return converted, nil
 }
 
-// appendToWorld appends poses in the map's frame. Those that stand for one of the exact poses get its very numbers.
-func (s *scale) appendToWorld(world []costmap.Pose, poses []curves.Pose, exact [2]costmap.Pose) []costmap.Pose {
-	ends := [2]curves.Pose{s.endToGrid(exact[0]), s.endToGrid(exact[1])}
-	gridYaw, yaw := math.NaN(), 0.0
-	for _, pose := range poses {
-		if pose.Yaw != gridYaw {
-			gridYaw, yaw = pose.Yaw, curves.Wrap(pose.Yaw+s.geometry.Origin.Yaw)
+// appendToWorld appends poses in the map's frame. The first and last, if they stand for the start and the goal, get their very numbers.
+func (s *scale) appendToWorld(world []costmap.Pose, poses []curves.Pose, start, goal costmap.Pose) []costmap.Pose {
+	world = slices.Grow(world, len(poses))
+	added := world[len(world):][:len(poses)]
+	for i, pose := range poses {
+		at, yaw := s.frame.ToWorld(pose.Point()), pose.Yaw+s.geometry.Origin.Yaw
+		if math.Abs(yaw) > math.Pi {
+			yaw = curves.Wrap(yaw)
 		}
-		at := s.frame.ToWorld(pose.Point())
-		converted := costmap.Pose{X: at.X, Y: at.Y, Yaw: yaw}
-		for i := range ends {
-			if math.Abs(pose.X-ends[i].X)+math.Abs(pose.Y-ends[i].Y) < 4*border {
-				converted = snap(converted, exact[i])
-			}
-		}
-		world = append(world, converted)
+		added[i] = costmap.Pose{X: at.X, Y: at.Y, Yaw: yaw}
 	}
-	return world
+	standsFor := func(i int, exact costmap.Pose) bool {
+		return poses[i].Point().Distance(s.endToGrid(exact).Point()) < 4*border
+	}
+	for i := 0; i < len(poses) && standsFor(i, start); i++ {
+		added[i] = snap(added[i], start)
+	}
+	for i := len(poses) - 1; i >= 0 && standsFor(i, goal); i-- {
+		added[i] = snap(added[i], goal)
+	}
+	return world[:len(world)+len(poses)]
 }
 
 // snap moves a pose to the position of another, and gives it the other's yaw if they differ only by rounding or whole turns.

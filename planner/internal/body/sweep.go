@@ -63,20 +63,12 @@ func (b *Body) admitsBase(from curves.Pose, piece curves.Piece) bool {
 	if piece.Length == 0 || piece.Turn == 0 {
 		return !b.Rule.Walk(from.Point(), piece.From(from).Point()).Blocked
 	}
-	model, count := b.Rule.Model, piece.Chords()
-	onMap := func(p costmap.Point) bool {
-		return p.X >= 0 && p.Y >= 0 && p.X < float64(model.Width) && p.Y < float64(model.Height)
-	}
+	count := piece.Chords()
 	part := piece.Share(1 / float64(count))
 	at, chord, turn := from.Point(), curves.Heading(from.Yaw+part.Turn/2).Scale(part.Chord()), curves.Heading(part.Turn)
 	for range count {
 		next := at.Add(chord)
-		if !onMap(at) || !onMap(next) {
-			return false
-		}
-		x0, y0, x1, y1 := int(at.X), int(at.Y), int(next.X), int(next.Y)
-		peak := max(model.Cells[model.Index(x0, y0)], model.Cells[model.Index(x1, y1)], model.Cells[model.Index(x0, y1)], model.Cells[model.Index(x1, y0)])
-		if peak > costmap.MaxGraded && b.Rule.Walk(at, next).Blocked {
+		if b.Rule.Walk(at, next).Blocked {
 			return false
 		}
 		at, chord = next, chord.Rotate(turn)

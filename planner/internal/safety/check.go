@@ -19,6 +19,7 @@ type Verdict struct {
 	// Without a fault: the least gap from the body to an obstacle's whole square, and the least distance
 	// from the base to a lethal cell's centre, which is capped at the reach of inflation.
 	BodyClearance, BaseClearance float64
+	Length                       float64 // of the poses
 }
 
 // Fault is the way in which a path breaks the rule.
@@ -33,27 +34,37 @@ const (
 
 // Check judges a robot that begins at start and follows poses.
 func (r *Rule) Check(start curves.Pose, poses []curves.Pose) Verdict {
-	motion := r.AppendMotion(r.scratch.motion[:0], start, poses)
-	r.scratch.motion = motion
-	verdict := Verdict{BaseClearance: float64(r.Costs.Reach())}
+	var verdict Verdict
+	corners, peaks := append(r.scratch.motion[:0], start), r.scratch.peaks[:0] // of the straight runs
+	dearest := 0
 	for from := 0; from < len(poses); {
 		before, to := start, from
 		if from > 0 {
-			before, to = poses[from-1], StraightRun(poses, from-1)
+			before, to = poses[from-1], straightRun(poses, from-1)
+			verdict.Length += before.Point().Distance(poses[to].Point())
 		}
 		trace := r.Walk(before.Point(), poses[to].Point())
 		if trace.Blocked {
 			return Verdict{Fault: BaseBlocked, At: trace.At}
 		}
-		// This figure is only reported, so it may go by the costs.
-		if r.Costs.ClearanceAtLeast(trace.Peak)-math.Sqrt2/2 < verdict.BaseClearance {
-			verdict.BaseClearance = r.Costs.Clearance(before.Point(), poses[to].Point(), verdict.BaseClearance)
+		corners, peaks, from = append(corners, poses[to]), append(peaks, trace.Peak), to+1
+		if trace.Peak > peaks[dearest] {
+			dearest = len(peaks) - 1
 		}
-		from = to + 1
 	}
+	// The dearest run is probably the tightest. Measuring it first leaves less to look at along the rest.
+	verdict.BaseClearance = r.baseClearance(corners[dearest:], peaks[dearest:dearest+1], float64(r.Costs.Reach()))
+	verdict.BaseClearance = r.baseClearance(corners, peaks, verdict.BaseClearance)
 
 	limit := max(clearanceCap/r.Costs.Geometry().Resolution, r.Margin)
 	whole := measurement{Nearest: Nearest{Gap: limit}, half: 0.5, kind: anyKind, outlineOnly: r.Shape.holdsBase && !r.Start.Tight}
+	motion := corners // the heading of a disc does not matter
+	if r.Shape.Round() {
+		r.measure(&whole, corners[dearest:dearest+2])
+	} else {
+		motion = r.appendMotion(corners[:0], start, poses)
+	}
+	r.scratch.motion, r.scratch.peaks = motion, peaks
 	r.measure(&whole, motion)
 	verdict.BodyClearance = positive(whole.Gap)
 	if whole.Gap < r.least {
@@ -64,12 +75,20 @@ func (r *Rule) Check(start curves.Pose, poses []curves.Pose) Verdict {
 	return verdict
 }
 
-// AppendMotion appends the poses between which the body moves evenly as it follows a path. Each turn is the short way.
-func (r *Rule) AppendMotion(motion []curves.Pose, start curves.Pose, poses []curves.Pose) []curves.Pose {
-	motion = append(motion, start)
-	if r.Shape.Round() {
-		return append(motion, poses...)
+// baseClearance returns the distance from straight runs to the nearest lethal cell's centre, up to a limit.
+// It is only reported, so it may go by each run's highest cost.
+func (r *Rule) baseClearance(corners []curves.Pose, peaks []uint8, limit float64) float64 {
+	for i, peak := range peaks {
+		if r.Costs.ClearanceAtLeast(peak)-math.Sqrt2/2 < limit {
+			limit = r.Costs.Clearance(corners[i].Point(), corners[i+1].Point(), limit)
+		}
 	}
+	return limit
+}
+
+// appendMotion appends the poses between which the body moves evenly as it follows a path. Each turn is the short way.
+func (r *Rule) appendMotion(motion []curves.Pose, start curves.Pose, poses []curves.Pose) []curves.Pose {
+	motion = append(motion, start)
 	at := start
 	for _, pose := range poses {
 		turn := curves.Wrap(pose.Yaw - at.Yaw)

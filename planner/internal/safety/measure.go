@@ -1,7 +1,6 @@
 package safety
 
 import (
-	"image"
 	"math"
 
 	"gridstar/costmap"
@@ -40,11 +39,15 @@ type measurement struct {
 
 // measure lowers m to the least gap of a body that moves evenly from each pose to the next.
 func (r *Rule) measure(m *measurement, motion []curves.Pose) {
-	const stepsAtOnce = 24
-	for from := 0; (from == 0 || from < len(motion)-1) && !m.done(); from += stepsAtOnce {
-		part := motion[from:min(from+stepsAtOnce+1, len(motion))]
+	const travelAtOnce = 16
+	for from, to := 0, 0; (from == 0 || from < len(motion)-1) && !m.done(); from = max(to, 1) {
+		for travel := 0.0; to < len(motion)-1 && travel < travelAtOnce; to++ {
+			a, b := &motion[to], &motion[to+1]
+			travel += math.Abs(b.X-a.X) + math.Abs(b.Y-a.Y) + r.Shape.Swing()*math.Abs(b.Yaw-a.Yaw)
+		}
+		part := motion[from : to+1]
 		h := r.Shape.hull(part)
-		if box := h.box(r.Shape, positive(m.Gap)+m.half); m.kind == solid {
+		if box := h.box(positive(m.Gap) + m.half); m.kind == solid {
 			r.scratch.cells = r.Costs.AppendLethal(r.scratch.cells[:0], box, m.outlineOnly)
 		} else {
 			r.scratch.cells = r.Costs.AppendObstacles(r.scratch.cells[:0], box, m.outlineOnly)
@@ -58,12 +61,12 @@ func (m *measurement) done() bool { return m.firstWillDo && m.found }
 // narrow halves a motion until it is simple enough for chords, and drops the cells that cannot be the nearest
 // on the way. It reorders cells.
 func (r *Rule) narrow(m *measurement, motion []curves.Pose, h hull, cells []costmap.Cell) {
-	cells = h.within(r.Shape, cells, m.half, m.Gap)
+	cells = h.within(cells, m.half, m.Gap)
 	if len(cells) == 0 || m.done() {
 		return
 	}
 	first, last := motion[0], motion[len(motion)-1]
-	if h.slack < 1e-9 {
+	if h.straight {
 		r.alongChord(m, first, last, 0, cells)
 		return
 	}
@@ -130,74 +133,4 @@ func (r *Rule) counts(m *measurement, cell costmap.Cell) bool {
 		return false
 	}
 	return m.kind&uncharted != 0 && (m.skipsFloorOf == nil || !r.isFloor(cell, m.skipsFloorOf))
-}
-
-// hull bounds a motion: the body stays within slack of one that slides along the chord with a fixed heading.
-type hull struct {
-	from, to costmap.Point
-	heading  costmap.Point
-	slack    float64
-}
-
-func (s *Shape) hull(motion []curves.Pose) hull {
-	h := hull{from: motion[0].Point(), to: motion[len(motion)-1].Point()}
-	stray := 0.0
-	for i := 1; i < len(motion)-1; i++ {
-		if squared := motion[i].Point().SquaredDistanceToSegment(h.from, h.to); squared > stray {
-			stray = squared
-		}
-	}
-	h.slack = math.Sqrt(stray)
-	if !s.Round() {
-		least, most := motion[0].Yaw, motion[0].Yaw
-		for _, pose := range motion[1:] {
-			least, most = min(least, pose.Yaw), max(most, pose.Yaw)
-		}
-		h.heading = curves.Heading((least + most) / 2)
-		h.slack += s.Reach * (most - least) / 2
-	}
-	return h
-}
-
-// box returns the cells whose centres may be within a distance of the body, along either axis.
-func (h *hull) box(s *Shape, distance float64) image.Rectangle {
-	middle, along := h.from.Lerp(h.to, 0.5), h.to.Sub(h.from)
-	extent := costmap.Point{X: s.Reach, Y: s.Reach}
-	if !s.Round() && h.slack < s.Reach/2 {
-		size, cos, sin := s.high.Sub(s.low).Scale(0.5), math.Abs(h.heading.X), math.Abs(h.heading.Y)
-		middle = middle.Add(s.low.Lerp(s.high, 0.5).Rotate(h.heading))
-		extent = costmap.Point{X: size.X*cos + size.Y*sin, Y: size.X*sin + size.Y*cos}
-	}
-	extent = extent.Add(costmap.Point{X: math.Abs(along.X)/2 + h.slack + distance, Y: math.Abs(along.Y)/2 + h.slack + distance})
-	centre := costmap.Middle(costmap.Cell{})
-	return image.Rectangle{Min: middle.Sub(extent).Add(centre).Floor(), Max: middle.Add(extent).Add(centre).Floor()}
-}
-
-// within moves to the front, and returns, the cells whose squares may come nearer to the body than a gap.
-func (h *hull) within(s *Shape, cells []costmap.Cell, half, gap float64) []costmap.Cell {
-	count := 0
-	if s.Round() {
-		reach := positive(gap+s.Reach) + half*math.Sqrt2 + h.slack
-		for i, cell := range cells {
-			if costmap.Middle(cell).SquaredDistanceToSegment(h.from, h.to) <= reach*reach {
-				cells[count], cells[i] = cell, cells[count]
-				count++
-			}
-		}
-		return cells[:count]
-	}
-	// In the body's frame, the box around the outline grows by the chord and by the box around a square.
-	middle, along := h.from.Lerp(h.to, 0.5).Add(s.low.Lerp(s.high, 0.5).Rotate(h.heading)), h.to.Sub(h.from).Unrotate(h.heading)
-	square := half * (math.Abs(h.heading.X) + math.Abs(h.heading.Y))
-	size := s.high.Sub(s.low).Add(costmap.Point{X: math.Abs(along.X), Y: math.Abs(along.Y)}).Scale(0.5)
-	reach := gap + h.slack
-	for i, cell := range cells {
-		at := costmap.Middle(cell).Sub(middle).Unrotate(h.heading)
-		x, y := math.Abs(at.X)-size.X-square, math.Abs(at.Y)-size.Y-square
-		if x < reach && y < reach && (x <= 0 || y <= 0 || x*x+y*y < reach*reach) {
-			cells[count], cells[i] = cell, cells[count]
-			count++
-		}
-	}
-	return cells[:count]
 }

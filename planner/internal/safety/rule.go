@@ -34,6 +34,7 @@ type Rule struct {
 type scratch struct {
 	cells  []costmap.Cell
 	motion []curves.Pose
+	peaks  []uint8
 }
 
 // NewRule returns the rule for a body, with no allowances.

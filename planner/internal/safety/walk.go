@@ -5,11 +5,12 @@ import (
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/curves"
+	"gridstar/planner/internal/search"
 )
 
 // Trace is what a line passes over.
 type Trace struct {
-	Peak    uint8 // the highest cost
+	Peak    uint8 // no cell that it touches costs more
 	Blocked bool
 	At      costmap.Cell // the first blocked cell
 }
@@ -34,6 +35,13 @@ func (r *Rule) Walk(a, b costmap.Point) Trace {
 			trace.Blocked, trace.At = cost > costmap.MaxGraded && !r.admitsBase(cell, cost), cell
 		}
 		return !trace.Blocked
+	}
+	// Most steps of a curve stay among four cells, and none of those is blocked.
+	if search.Abs(end.X-cell.X)|search.Abs(end.Y-cell.Y) <= 1 {
+		peak := max(raster.At(cell), raster.At(end), raster.At(costmap.Cell{X: cell.X, Y: end.Y}), raster.At(costmap.Cell{X: end.X, Y: cell.Y}))
+		if peak <= costmap.MaxGraded {
+			return Trace{Peak: peak}
+		}
 	}
 	x, y := newAxis(a.X, b.X), newAxis(a.Y, b.Y)
 	for touch(cell) && cell != end {
@@ -85,8 +93,8 @@ func newAxis(from, to float64) axis {
 	return axis{1, (math.Floor(from) + 1 - from) * period, period}
 }
 
-// StraightRun returns the last of a few poses from the given one that follow each other by the same step.
-func StraightRun(poses []curves.Pose, from int) int {
+// straightRun returns the last of a few poses from the given one that follow each other by the same step.
+func straightRun(poses []curves.Pose, from int) int {
 	const longest, sameStep = 16, 1e-10
 	last := min(from+longest, len(poses)-1)
 	if from == last {

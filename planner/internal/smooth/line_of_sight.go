@@ -54,11 +54,13 @@ func (s *lineOfSight) measure(a, b costmap.Point, limit float64) (penalty float6
 	if u1 > u0 {
 		slope = (v1 - v0) / (u1 - u0)
 	}
-	stretch, perSlope := math.Sqrt(1+slope*slope), 1/math.Abs(slope)
-	first, last := int(math.Floor(u0+touch)), int(math.Ceil(u1-touch))
+	stretch := math.Sqrt(1 + slope*slope)
+	first, last := int(u0+1+touch)-1, int(u1+2-touch)-1 // counted from the margin, so that truncation rounds down
 	rise := int64(slope * one)
 	spread := max(rise, -rise)
-	lowest, highest := int64(min(v0, v1)*one), int64(max(v0, v1)*one)
+	perRise := 1 / float64(spread|1)
+	begin, end := int64(v0*one), int64(v1*one)
+	lowest, highest := min(begin, end), max(begin, end)
 	cells, column := s.raster.Cells, s.raster.Index(0, 0)+first*uStride
 	isClear = true
 	for u, v := first, int64((v0+slope*(float64(first)-u0))*one); u <= last; u, v, column = u+1, v+rise, column+uStride {
@@ -72,27 +74,50 @@ func (s *lineOfSight) measure(a, b costmap.Point, limit float64) (penalty float6
 			continue
 		}
 		if s.blocked[c0]|s.blocked[c1]|s.blocked[c2]|s.blocked[c3] != 0 {
-			if isClear = false; limit != anyPenalty {
+			isClear = false
+			if limit != anyPenalty {
 				return penalty, false
 			}
 		}
-		enter, leave := float64(u)-0.5, float64(u)+0.5
-		if u <= first+1 || u >= last-1 {
-			if enter, leave = max(enter, u0), min(leave, u1); leave <= enter {
-				continue
-			}
+		// The segment crosses this column from one height to another. These count from a row's lower side.
+		from, to, enter, leave := float64(u)-0.5, float64(u)+0.5, v-rise>>1+one/2, v+rise>>1+one/2
+		if from < u0 {
+			from, enter = u0, begin+one/2
 		}
-		// Rows are counted from the margin, so that truncation rounds down.
-		vEnter, vLeave := v0+slope*(enter-u0)+1.5, v0+slope*(leave-u0)+1.5
-		rowEnter, rowLeave := int(vEnter), int(vLeave)
-		before, after := s.penalty[cells[column+(rowEnter-1)*vStride]], s.penalty[cells[column+(rowLeave-1)*vStride]]
-		sum := after * (leave - enter)
-		if before != after {
-			sum += (before - after) * math.Abs(float64(max(rowEnter, rowLeave))-vEnter) * perSlope
+		if to > u1 {
+			to, leave = u1, end+one/2
 		}
-		if penalty += sum * stretch; penalty > limit {
+		if to <= from {
+			continue
+		}
+		before, after := s.penalty[cells[column+int(enter>>fractionBits)*vStride]], s.penalty[cells[column+int(leave>>fractionBits)*vStride]]
+		border := max(enter, leave) &^ (one - 1)
+		penalty += stretch * (after*(to-from) + (before-after)*math.Abs(float64(border-enter))*perRise)
+		if penalty > limit {
 			return penalty, false
 		}
 	}
 	return penalty, isClear
+}
+
+// stepPenalty is measure's penalty for a step whose ends lie in one cell or in neighbours. It reports false for a longer one.
+func (s *lineOfSight) stepPenalty(a, b costmap.Point, length float64) (penalty float64, ok bool) {
+	ax, ay, bx, by := int(a.X), int(a.Y), int(b.X), int(b.Y)
+	if search.Abs(bx-ax)|search.Abs(by-ay) > 1 {
+		return 0, false
+	}
+	cells, r := s.raster.Cells, &s.raster
+	first, last := s.penalty[cells[r.Index(ax, ay)]], s.penalty[cells[r.Index(bx, by)]]
+	// The shares of the step at which it changes its column and its row.
+	column, row := 1.0, 1.0
+	if ax != bx {
+		column = (float64(max(ax, bx)) - a.X) / (b.X - a.X)
+	}
+	if ay != by {
+		row = (float64(max(ay, by)) - a.Y) / (b.Y - a.Y)
+	}
+	if column < row {
+		return length * (first*column + s.penalty[cells[r.Index(bx, ay)]]*(row-column) + last*(1-row)), true
+	}
+	return length * (first*row + s.penalty[cells[r.Index(ax, by)]]*(column-row) + last*(1-column)), true
 }

@@ -84,8 +84,12 @@ func (s *Smoother) Cost(points []costmap.Point) float64 {
 
 // weigh measures a segment that is known to be safe.
 func (s *Smoother) weigh(a, b costmap.Point) stretch {
-	penalty, _ := s.lineOfSight.measure(a, b, anyPenalty)
-	return stretch{a.Distance(b), penalty}
+	length := a.Distance(b)
+	penalty, isStep := s.lineOfSight.stepPenalty(a, b, length)
+	if !isStep {
+		penalty, _ = s.lineOfSight.measure(a, b, anyPenalty)
+	}
+	return stretch{length, penalty}
 }
 
 // safe is the exact test of a short segment, for where a clear line is too much to ask.
