@@ -3,6 +3,7 @@ package costmap
 import (
 	"image"
 	"math/bits"
+	"slices"
 )
 
 const wordBits = 64
@@ -20,6 +21,8 @@ func newBitmap(width, height int) bitmap {
 
 // index returns the place in words of the word that holds a cell.
 func (b bitmap) index(x, y int) int { return (y+1)*b.stride + x>>6 + 1 }
+
+func (b bitmap) clone() bitmap { return bitmap{slices.Clone(b.words), b.stride} }
 
 // row returns the words of a row, and the empty one after it.
 func (b bitmap) row(y int) []uint64 { return b.words[b.index(0, y):][:b.stride] }

@@ -20,10 +20,12 @@ type Costmap struct {
 	walls     bitmap // lethal cells
 	obstacles bitmap // walls, and by option unknown cells
 	notFree   bitmap // cells that the map has as lethal or unknown; only if areaSide is over 1
+	sensed    bitmap // empty until the first mark
 	areaSide  int
 	inflation kernel
 	specks    kernel
 	twin      twin
+	original  *Costmap // of a snapshot
 	history   history
 }
 
@@ -60,7 +62,7 @@ func (c *Costmap) rebuild(grid *Grid) error {
 	c.overlay = newOverlay(c.options, grid.Geometry)
 	c.raster = newRaster(grid.Width, grid.Height)
 	c.walls = newBitmap(grid.Width, grid.Height)
-	c.obstacles = c.walls
+	c.obstacles, c.notFree, c.sensed = c.walls, bitmap{}, bitmap{}
 	if c.options.UnknownIsObstacle() {
 		c.obstacles = newBitmap(grid.Width, grid.Height)
 	}

@@ -8,8 +8,16 @@ func (c *Costmap) Body() Body { return c.body }
 // Padding returns how far the body keeps from an obstacle's centre, along an axis, in metres.
 func (c *Costmap) Padding() float64 { return c.body.HalfSquare + c.body.Margin }
 
-// OwnCost returns the cost that the map itself gives a cell, before site rules and inflation. Off the map it is Unknown.
+// OwnCost returns the cost of a cell before site rules and inflation: Lethal if it is sensed, and else its MapCost.
 func (c *Costmap) OwnCost(cell Cell) uint8 {
+	if c.Sensed(cell) {
+		return Lethal
+	}
+	return c.MapCost(cell)
+}
+
+// MapCost returns the cost that the map itself gives a cell. Off the map it is Unknown.
+func (c *Costmap) MapCost(cell Cell) uint8 {
 	if !cell.In(c.occupancy.Bounds()) {
 		return Unknown
 	}

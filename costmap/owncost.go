@@ -22,6 +22,10 @@ func (c *Costmap) paintOwnCosts(window image.Rectangle) {
 			if rules != nil {
 				lethal |= applyRules(costs[x:end], rules[x:end])
 			}
+			if c.sensed.words != nil {
+				applyMarks(costs[x:end], c.sensed.words[word])
+				lethal |= c.sensed.words[word]
+			}
 			c.walls.words[word] = lethal
 			if c.options.InflateAroundUnknown {
 				c.obstacles.words[word] = lethal | unknown

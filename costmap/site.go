@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"slices"
 
 	"github.com/paulmach/orb"
 )
@@ -105,6 +106,7 @@ func (c *Costmap) SetSite(site Site) error {
 	c.options.Site = site
 	fresh := newOverlay(c.options, c.Geometry())
 	c.overlay.missed = fresh.missed
+	c.overlay.rows = slices.Clone(c.overlay.rows) // snapshots share them
 	if c.overlay.rows == nil {
 		c.overlay.rows = make([]overlayRow, len(fresh.rows))
 	}

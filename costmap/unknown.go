@@ -58,6 +58,7 @@ func (c *Costmap) WithoutUnknownAreas() *Costmap {
 		options := c.options
 		options.InflateUnknownAreas = false
 		c.twin.costs, _ = New(&c.occupancy, options) // the map and the other options are known to be good
+		c.twin.costs.Sense(c.SensedCells(), nil)
 	}
 	return c.twin.costs
 }

@@ -65,6 +65,8 @@ func nameOf(costs *costmap.Costmap, obstacle costmap.Cell) (string, Cause) {
 		return keepOut, CauseKeepOut
 	case !obstacle.In(costs.Geometry().Bounds()):
 		return "the map's edge", CauseObstacle
+	case costs.Sensed(obstacle):
+		return "a sensed obstacle", CauseObstacle
 	case costs.OwnCost(obstacle) == costmap.Unknown:
 		return "unknown space", CauseUnknown
 	}

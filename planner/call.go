@@ -17,7 +17,6 @@ import (
 // call takes one request down the line of stages: ends, route, shape and check. Each takes values and returns one.
 type call struct {
 	ends
-	ctx     context.Context
 	request Request
 	memory  *memory
 	began   time.Time
@@ -36,19 +35,19 @@ type memory struct {
 
 // plan returns a path to the goal or, failing that, to a place within its tolerance.
 func (c *call) plan() (Path, error) {
-	start, err := c.start(c.request)
+	start, err := c.start(c.request, &c.request.Goal)
 	if err != nil {
 		return Path{}, err
 	}
 	var path Path
-	goal, err := c.goal(c.request, &start)
+	goal, err := c.goal(c.request, &start, &c.request.Start)
 	if err == nil {
 		path, err = c.connect(&start, &goal)
 	}
 	if !errors.Is(err, ErrGoalBlocked) && !errors.Is(err, ErrNoPath) {
 		return path, err
 	}
-	near, found := c.nearGoal(c.request, &start)
+	near, found := c.nearGoal(c.request, &start, &goal)
 	if !found {
 		return Path{}, err
 	}
@@ -72,7 +71,7 @@ func (c *call) connect(start, goal *end) (Path, error) {
 	}
 	trip := c.trip(start, goal, cells)
 	path, alongRoute, err := c.shapeAndCheck(trip, start)
-	if _, refused := errors.AsType[*refusedError](err); refused && trip.Smooth {
+	if _, refused := errors.AsType[*unsafeError](err); refused && trip.Smooth {
 		trip.Smooth = false
 		path, alongRoute, err = c.shapeAndCheck(trip, start)
 	}
@@ -102,11 +101,6 @@ func (c *call) trip(start, goal *end, cells []costmap.Cell) drive.Trip {
 	}
 }
 
-// refusedError is the error of a shaped path that failed the check.
-type refusedError struct{ error }
-
-func (r *refusedError) Unwrap() error { return r.error }
-
 // shapeAndCheck returns a trip's path, and whether that follows its route.
 func (c *call) shapeAndCheck(trip drive.Trip, start *end) (Path, bool, error) {
 	shaped, err := c.robot.drive.Shape(c.ctx, trip)
@@ -118,7 +112,10 @@ func (c *call) shapeAndCheck(trip drive.Trip, start *end) (Path, bool, error) {
 	}
 	path, err := c.publish("found a path", trip.Rule, start, shaped.Poses)
 	if err != nil {
-		return Path{}, false, &refusedError{err}
+		return Path{}, false, err
+	}
+	if err := c.ctx.Err(); err != nil { // an answer that comes too late is none
+		return Path{}, false, stopped(err)
 	}
 	if !shaped.AlongRoute {
 		path.Cost = c.scale.inMetres(c.robot.lineCost(shaped.Poses))
@@ -132,6 +129,11 @@ func (c *call) publish(message string, rule *safety.Rule, start *end, poses []cu
 	if err != nil {
 		return Path{}, err
 	}
+	if inside := c.scale.inMetres(lengthInKeepOut(rule, poses)); inside > c.options.KeepoutEscapeDistance+2*c.scale.geometry.Resolution {
+		blocked := c.blocked(ErrStartBlocked, c.request.Start, start.allowance.End)
+		blocked.problem += fmt.Sprintf(", and the robot would have to drive %s to leave it, which is more than keepout_escape_distance", c.scale.text(inside))
+		return Path{}, blocked
+	}
 	path.Poses = c.scale.appendToWorld(c.memory.recycled.Poses[:0], poses, c.request.Start, c.request.Goal)
 	c.memory.recycled.Poses = nil
 	last := path.Poses[len(poses)-1]
@@ -143,9 +145,9 @@ func (c *call) publish(message string, rule *safety.Rule, start *end, poses []cu
 	if start.escapes {
 		path.EscapeLength = c.scale.inMetres(escapeLength(rule, poses))
 		path.Message += fmt.Sprintf("; its first %s are an escape, since the start %s",
-			c.scale.text(path.EscapeLength), c.blocked(ErrStartBlocked, c.request.Start, start.allowance.End).problem)
+			c.scale.text(roundUp(max(path.EscapeLength, 1.0/perMetre))), c.blocked(ErrStartBlocked, c.request.Start, start.allowance.End).problem)
 	}
-	if c.options.OneDirectionAtATime && !rule.Pivots {
+	if c.options.OneDirectionAtATime && !c.request.WholePath && !rule.Pivots {
 		c.cutAtCusp(&path, poses)
 	}
 	return path, nil
@@ -168,6 +170,17 @@ type shutError struct {
 
 func (s *shutError) Unwrap() error { return s.error }
 
+// stopped turns the error of a search that reached one of its limits into ErrTimeout. It leaves any other as it is.
+func stopped(err error) error {
+	switch {
+	case errors.Is(err, search.ErrOutOfWork), errors.Is(err, context.DeadlineExceeded):
+		return fail(ErrTimeout, "the search ran out of time; raise max_planning_time")
+	case errors.Is(err, search.ErrOutOfMemory):
+		return fail(ErrOutOfMemory, "the search would need more memory than max_search_mb allows; a path may exist")
+	}
+	return err
+}
+
 // searchFailure turns a search's error into one of the named ones.
 func (c *call) searchFailure(err error) error {
 	start, goal := c.request.Start, c.request.Goal
@@ -175,10 +188,8 @@ func (c *call) searchFailure(err error) error {
 	switch {
 	case errors.Is(err, search.ErrUnreachable):
 		return fail(ErrNoPath, "no route that the robot fits through leads to %v", goal.Point())
-	case errors.Is(err, search.ErrOutOfWork), errors.Is(err, context.DeadlineExceeded):
-		return fail(ErrTimeout, "the search ran out of time; raise max_planning_time")
 	case !isShut:
-		return err
+		return stopped(err)
 	}
 	place, limit, remedy := c.scale.frame.ToWorld(shut.Farthest), "it has no room to turn", ""
 	if c.robot.rule.Pivots {

@@ -8,6 +8,7 @@ import (
 
 // Check returns nil if a path keeps the safety rule on the costmap as it is now, or else ErrNoPath with the place.
 // Its first and last pose may be as tight as any start and goal, but a path that begins with an escape is not safe.
+// [Tracker.Check] is for the planner's own paths, since it knows how tight their true ends were.
 func (p *Planner) Check(poses []costmap.Pose) error {
 	if len(poses) == 0 {
 		return nil
@@ -29,16 +30,24 @@ func (p *Planner) Check(poses []costmap.Pose) error {
 	return err
 }
 
+// unsafeError is ErrNoPath for poses that fail the check.
+type unsafeError struct {
+	error
+	at costmap.Cell
+}
+
+func (u *unsafeError) Unwrap() error { return u.error }
+
 // check is the last stage, and no path leaves without it. It holds the motion of a robot that begins at start and
 // follows poses to the rule, and returns a path with its figures but no poses.
 func check(rule *safety.Rule, s *scale, start curves.Pose, poses []curves.Pose) (Path, error) {
 	verdict := rule.Check(start, poses)
 	switch verdict.Fault {
 	case safety.BaseBlocked:
-		return Path{}, fail(ErrNoPath, "the path at %v is %s", s.geometry.Centre(verdict.At), describe(rule.Costs, verdict.At))
+		return Path{}, &unsafeError{fail(ErrNoPath, "the path at %v is %s", s.geometry.Centre(verdict.At), describe(rule.Costs, verdict.At)), verdict.At}
 	case safety.BodyTooClose:
 		name, _ := nameOf(rule.Costs, verdict.At)
-		return Path{}, fail(ErrNoPath, "the path brings the robot's body too close to %s at %v", name, s.geometry.Centre(verdict.At))
+		return Path{}, &unsafeError{fail(ErrNoPath, "the path brings the robot's body too close to %s at %v", name, s.geometry.Centre(verdict.At)), verdict.At}
 	}
 	return Path{Length: s.inMetres(verdict.Length), MinClearance: s.inMetres(verdict.BaseClearance), BodyClearance: s.inMetres(verdict.BodyClearance)}, nil
 }
@@ -53,4 +62,15 @@ func escapeLength(rule *safety.Rule, poses []curves.Pose) float64 {
 		}
 	}
 	return length(poses[:last+1])
+}
+
+// lengthInKeepOut returns how far the base drives inside keep-outs on its way out of one.
+func lengthInKeepOut(rule *safety.Rule, poses []curves.Pose) (inside float64) {
+	for i := 1; i < len(poses) && rule.Start.InKeepOut; i++ {
+		a, b := poses[i-1].Point(), poses[i].Point()
+		if _, ok := rule.Costs.KeepOutAt(a.Lerp(b, 0.5).Floor()); ok {
+			inside += a.Distance(b)
+		}
+	}
+	return inside
 }

@@ -235,7 +235,7 @@ func TestRandomRobotsCanDriveTheirPathsWithinTheRule(t *testing.T) {
 			request := Request{Start: randomPose(random, grid.Geometry), Goal: randomPose(random, grid.Geometry), MaxWork: 2_000_000}
 			request.Tolerance = 0.4 * float64(random.IntN(2))
 			path, err := v.Plan(t.Context(), request)
-			if _, refused := errors.AsType[*refusedError](err); refused {
+			if _, refused := errors.AsType[*unsafeError](err); refused {
 				t.Fatalf("%s %+v: the drive's path failed the check: %v", model, request, err)
 			}
 			if err != nil || strings.Contains(path.Message, "escape") {

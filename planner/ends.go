@@ -2,6 +2,8 @@ package planner
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -10,6 +12,7 @@ import (
 	"gridstar/planner/internal/escape"
 	"gridstar/planner/internal/hybrid"
 	"gridstar/planner/internal/safety"
+	"gridstar/planner/internal/search"
 )
 
 // end is where a path begins or ends, and how that place is joined to the passable cells.
@@ -37,6 +40,8 @@ type ends struct {
 	router  *router
 	options *Options
 	scale   *scale
+	ctx     context.Context
+	work    *search.Query
 }
 
 // locate returns the start or the goal in cell units.
@@ -57,7 +62,8 @@ const (
 )
 
 // start returns the end at which a request begins.
-func (e ends) start(request Request) (end, error) {
+// Of several ways out it takes the one that leads toward a pose or, if that is nil, the shortest.
+func (e ends) start(request Request, toward *costmap.Pose) (end, error) {
 	pose, err := e.locate("start", request.Start, ErrStartOutside)
 	if err != nil {
 		return end{}, err
@@ -77,8 +83,10 @@ func (e ends) start(request Request) (end, error) {
 	if a := start.allowance; a.Tight && !rule.Shape.Round() && a.Solid < rule.JustUnder(-deepestContact-rule.HalfSquare) {
 		return end{}, e.blocked(ErrStartBlocked, request.Start, pose)
 	}
-	if !start.escapes && e.join(&start, rule.Shape.Length, request.Goal) {
-		return start, nil
+	if !start.escapes {
+		if err := e.join(&start, rule.Shape.Length, toward); !errors.Is(err, errNoWay) {
+			return start, err
+		}
 	}
 	limit := e.scale.inCells(max(escapeLimit, 2*costs.Radius()))
 	if inKeepOut {
@@ -86,8 +94,15 @@ func (e ends) start(request Request) (end, error) {
 	}
 	mayEscape := start.escapes || e.options.Escape && rule.Shape.Round()
 	start.escapes = true
-	if !mayEscape || !e.join(&start, limit, request.Goal) {
-		return end{}, e.blocked(ErrStartBlocked, request.Start, pose)
+	err = errNoWay
+	if mayEscape {
+		err = e.join(&start, limit, toward)
+	}
+	if errors.Is(err, errNoWay) {
+		err = e.blocked(ErrStartBlocked, request.Start, pose)
+	}
+	if err != nil {
+		return end{}, err
 	}
 	switch {
 	case e.robot.headingFree:
@@ -95,13 +110,18 @@ func (e ends) start(request Request) (end, error) {
 			start.allowance.Radius = max(start.allowance.Radius, point.Distance(start.core)+border)
 		}
 	case swings || rule.Shape.Round(): // it may have to turn before it can take the way
-		start.allowance.Radius = limit + rule.Shape.Reach + 1
+		way := start.core.Distance(costmap.Middle(start.cell))
+		start.allowance.Radius = way + 2*(e.robot.vehicle.Radius+rule.Shape.Reach) + 1
+		if inKeepOut && !rule.Shape.Round() {
+			start.allowance.Overhang = 2 * rule.Shape.Reach
+		}
 	}
 	return start, nil
 }
 
 // goal returns the end at a request's own goal.
-func (e ends) goal(request Request, start *end) (end, error) {
+// toward is as for start.
+func (e ends) goal(request Request, start *end, toward *costmap.Pose) (end, error) {
 	pose, err := e.locate("goal", request.Goal, ErrGoalOutside)
 	if err != nil {
 		return end{}, err
@@ -117,8 +137,12 @@ func (e ends) goal(request Request, start *end) (end, error) {
 		return end{}, e.blocked(ErrGoalBlocked, request.Goal, pose)
 	}
 	goal := end{allowance: rule.Allow(safety.Allowance{End: pose})}
-	if !e.join(&goal, rule.Shape.Length, request.Start) {
-		return end{}, e.blocked(ErrGoalBlocked, request.Goal, pose)
+	err = e.join(&goal, rule.Shape.Length, toward)
+	if errors.Is(err, errNoWay) {
+		err = e.blocked(ErrGoalBlocked, request.Goal, pose)
+	}
+	if err != nil {
+		return end{}, err
 	}
 	for _, other := range headings {
 		allowed := *rule
@@ -139,36 +163,41 @@ func (e ends) headingsAt(at costmap.Point, start *end) []curves.Pose {
 	return poses
 }
 
+var errNoWay = errors.New("no way joins the end to a passable cell")
+
 // join finds the passable cell of an end whose allowance is set, and the way there, which may be as tight as the end
-// for so many cells. Of several ways it takes the one that leads nearest to the other end.
-func (e ends) join(at *end, limit float64, other costmap.Pose) bool {
+// for so many cells.
+func (e ends) join(at *end, limit float64, toward *costmap.Pose) error {
 	rule, geometry := e.robot.rule, e.scale.geometry
 	at.core = e.robot.body.Core(at.allowance.End)
 	at.core = costmap.Point{X: min(max(at.core.X, border), float64(geometry.Width)-border), Y: min(max(at.core.Y, border), float64(geometry.Height)-border)}
 	at.cell, rule.Start = at.core.Floor(), at.allowance
 	if rule.Model.Open(at.cell) && (!e.robot.headingFree || !at.escapes && rule.Allows(at.allowance.End, curves.At(costmap.Middle(at.cell), 0))) {
-		return true
+		return nil
 	}
 	if !rule.Shape.Round() { // the way only has to show which cells the core can get to
 		limit += rule.Shape.Reach
 		rule.Shape = safety.Disc(e.robot.body.CoreRadius())
-		rule.Start = rule.Allow(safety.Allowance{End: curves.At(at.core, 0), Floor: true, LeavesKeepOut: at.allowance.LeavesKeepOut})
+		rule.Start = rule.Allow(safety.Allowance{End: curves.At(at.core, at.allowance.End.Yaw), Floor: true, LeavesKeepOut: at.allowance.LeavesKeepOut})
 	}
 	rule.Start.Radius = limit
 	out := escape.Escape{Rule: rule, Limit: limit + 2}
 	if at.escapes {
 		out.Rule.Start.Radius, out.Limit = limit+1, limit+1
 	}
-	ways := out.Ways()
+	ways, err := out.Ways(e.ctx, e.work)
 	if len(ways) == 0 {
-		return false
+		return cmp.Or(stopped(err), errNoWay)
 	}
-	at.way = e.wayToward(other, ways, rule.Start.OnPatch)
+	at.way = ways[0]
+	if toward != nil {
+		at.way = e.wayToward(*toward, ways, rule.Start.OnPatch)
+	}
 	if at.escapes {
 		at.way = out.Straighten(at.way, e.robot.spacing)
 	}
 	at.cell = at.way[len(at.way)-1].Floor()
-	return true
+	return nil
 }
 
 // wayToward picks the first way whose region leads nearest to a pose or, if the ways fan out, the most direct such way.

@@ -76,7 +76,7 @@ func TestRandomEscapesAreSafe(t *testing.T) {
 				if err == nil {
 					escapes++
 					checkEscape(t, p, request, path)
-				} else if !errors.Is(err, ErrStartBlocked) && !errors.Is(err, ErrGoalOutside) {
+				} else if _, refused := errors.AsType[*unsafeError](err); refused {
 					t.Fatalf("%+v: %v", request, err)
 				}
 			}

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"gridstar/costmap"
+	"gridstar/planner/internal/curves"
 	"gridstar/planner/internal/explain"
 )
 
@@ -23,6 +25,7 @@ const (
 	CauseWalled   Cause = "walled"   // walls part the ends, for a robot of any size
 	CauseSeveral  Cause = "several"  // no one change opens a route
 	CauseObstacle Cause = "obstacle" // an end is in or too near an obstacle
+	CauseClosed   Cause = "closed"   // an obstacle that has appeared closes the way; only a navigator knows that
 	CauseBody     Cause = "body"     // the robot is narrow enough, but its length or its turning circle is in the way
 )
 
@@ -52,8 +55,8 @@ func (p *Planner) Explain(ctx context.Context, request Request, failure error) (
 	}
 	c := p.begin(ctx, request)
 	e, ground := explainer{ends: c.ends, costs: p.costs}, explain.NewGround(p.costs, p.router.model)
-	start, startErr := c.start(request)
-	goal, goalErr := c.goal(request, &start)
+	start, startErr := c.start(request, &request.Goal)
+	goal, goalErr := c.goal(request, &start, &request.Start)
 	blocked, isBlocked := errors.AsType[*blockedEndError](cmp.Or(startErr, goalErr))
 	shut, isShut := errors.AsType[*shutError](failure)
 	if isBlocked {
@@ -62,18 +65,18 @@ func (p *Planner) Explain(ctx context.Context, request Request, failure error) (
 	}
 	switch regions := p.router.regions(); {
 	case isBlocked && startErr == nil:
-		e.addNearest(start.cell, request.Goal.Point(), "reachable point")
+		e.addNearest(start.cell, request.Goal, "reachable point")
 	case isBlocked && goalErr == nil:
-		e.addNearest(goal.cell, request.Start.Point(), "point with a route to the goal")
+		e.addNearest(goal.cell, request.Start, "point with a route to the goal")
 	case isBlocked:
 		if open, ok := ground.OpenNear(p.scale.frame.ToGrid(request.Start.Point()).Floor()); ok {
-			e.addNearest(open, request.Start.Point(), "point where the robot fits")
+			e.addNearest(open, request.Start, "point where the robot fits")
 		}
 	case startErr != nil || goalErr != nil:
 		return Explanation{}, false
 	case regions.At(start.cell) != regions.At(goal.cell):
 		e.barrier(ctx, explain.NewSurvey(ground, regions, start.cell, goal.cell))
-		e.addNearest(start.cell, request.Goal.Point(), "reachable point")
+		e.addNearest(start.cell, request.Goal, "reachable point")
 	case isShut:
 		e.Explanation = Explanation{Cause: CauseBody, Message: shut.Error(), Place: shut.place, HasPlace: true}
 		if p.passesWithoutMargin(ctx, request) {
@@ -178,10 +181,20 @@ func (e *explainer) describeGap(gap explain.Gap, width, needed float64) string {
 	return text
 }
 
-func (e *explainer) addNearest(joinedTo costmap.Cell, point costmap.Point, name string) {
-	all := e.router.regions()
-	if cell, ok := all.Nearest(all.At(joinedTo), e.scale.frame.ToGrid(point), math.Inf(1)); ok {
+// addNearest names the nearest place to a pose, in the region of a cell, where the body fits with that pose's heading.
+func (e *explainer) addNearest(joinedTo costmap.Cell, pose costmap.Pose, name string) {
+	all, wanted := e.router.regions(), e.scale.toGrid(pose)
+	cell, ok := all.Nearest(all.At(joinedTo), wanted.Point(), math.Inf(1))
+	if ok && !e.robot.rule.Shape.Round() {
+		cells := cellsAround(cell, 2*e.robot.rule.Shape.Reach)
+		slices.SortStableFunc(cells, func(a, b costmap.Cell) int {
+			return cmp.Compare(costmap.Middle(a).Distance(wanted.Point()), costmap.Middle(b).Distance(wanted.Point()))
+		})
+		first := slices.IndexFunc(cells, func(c costmap.Cell) bool { return e.fitsIn(joinedTo, curves.At(costmap.Middle(c), wanted.Yaw)) })
+		cell, ok = cells[max(first, 0)], first >= 0
+	}
+	if ok {
 		e.Nearest, e.HasNearest = e.scale.geometry.Centre(cell), true
-		e.Message += fmt.Sprintf("; the nearest %s is %v, %s away", name, e.Nearest, e.scale.text(e.Nearest.Distance(point)))
+		e.Message += fmt.Sprintf("; the nearest %s is %v, %s away", name, e.Nearest, e.scale.text(e.Nearest.Distance(pose.Point())))
 	}
 }

@@ -84,6 +84,7 @@ const (
 	MinTurningRadius         = 0.01
 	MaxTurningRadius         = 100.0
 	MaxPenalty               = 1000.0
+	MostSearchMB             = 2000.0
 )
 
 // Options say how to plan.
@@ -95,8 +96,9 @@ type Options struct {
 	// 1 + CostTravelMultiplier times as much to cross as a free one.
 	CostTravelMultiplier float64
 	AllowUnknown         bool
-	UnknownCost          int // 0 to 252: what an unknown cell counts as, if allowed
-	Landmarks            int // how many Prepare builds, or AutoLandmarks
+	UnknownCost          int     // 0 to 252: what an unknown cell counts as, if allowed
+	Landmarks            int     // how many Prepare builds, or AutoLandmarks
+	MaxSearchMB          float64 // megabytes that a search may take beside the tables that follow the map's size; 0 is no limit
 
 	Smooth                      bool
 	PoseSpacing                 float64 // metres between smoothed poses; 0 is one cell
@@ -122,6 +124,7 @@ func DefaultOptions() Options {
 		CostTravelMultiplier:   2,
 		UnknownCost:            int(costmap.MaxGraded),
 		Landmarks:              AutoLandmarks,
+		MaxSearchMB:            128,
 		Smooth:                 true,
 		Escape:                 true,
 		MotionModel:            MotionGrid,
@@ -171,6 +174,8 @@ func (o Options) Validate() error {
 		return fmt.Errorf("unknown_cost is %d; give 0 to %d", o.UnknownCost, costmap.MaxGraded)
 	case o.Landmarks < AutoLandmarks || o.Landmarks > MaxLandmarks:
 		return fmt.Errorf("landmarks is %d; give auto, or 0 to %d", o.Landmarks, MaxLandmarks)
+	case !(o.MaxSearchMB >= 0 && o.MaxSearchMB <= MostSearchMB):
+		return fmt.Errorf("max_search_mb is %v; give up to %v, or 0 for no limit", o.MaxSearchMB, MostSearchMB)
 	case !(o.PoseSpacing == 0 || o.PoseSpacing >= MinPoseSpacing && o.PoseSpacing <= MaxPoseSpacing):
 		return fmt.Errorf("pose_spacing is %v; give %v to %v metres, or 0 for one cell", o.PoseSpacing, MinPoseSpacing, MaxPoseSpacing)
 	case !(o.KeepoutEscapeDistance >= 0 && o.KeepoutEscapeDistance <= MaxKeepoutEscapeDistance):

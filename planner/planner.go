@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"math"
 	"slices"
 	"time"
 
@@ -21,6 +22,7 @@ type Request struct {
 	Tolerance      float64 // metres that a goal which cannot be reached may be moved
 	MaxWork        int     // a bound on Path.Work that, unlike a deadline, repeats exactly; 0 is none
 	CuspTolerance  float64 // for Replan: metres within which the robot is at a path's end; a Partial one's next part is then due
+	WholePath      bool    // give all of the path, whatever OneDirectionAtATime says
 	RecordExplored bool
 }
 
@@ -44,6 +46,19 @@ type Path struct {
 	Explored   []image.Rectangle
 
 	basis basis
+}
+
+// WholeLength returns Length, with that of what follows a Partial path.
+func (p *Path) WholeLength() float64 {
+	length := p.Length
+	for i, pose := range p.basis.beyond {
+		before := p.Poses[len(p.Poses)-1]
+		if i > 0 {
+			before = p.basis.beyond[i-1]
+		}
+		length += before.Point().Distance(pose.Point())
+	}
+	return length
 }
 
 // Planner plans on one costmap and follows its updates, which must not overlap a call.
@@ -136,7 +151,8 @@ func (p *Planner) begin(ctx context.Context, request Request) call {
 	p.catchUp()
 	p.memory.work.Reset()
 	p.memory.work.MaxWork, p.memory.work.RecordExplored = request.MaxWork, request.RecordExplored
-	return call{ends: ends{p.robot, p.router, &p.options, &p.scale}, ctx: ctx, request: request, memory: &p.memory, began: began}
+	p.memory.work.MaxBytes = int(min(p.options.MaxSearchMB*1e6, math.MaxInt32))
+	return call{ends: ends{p.robot, p.router, &p.options, &p.scale, ctx, &p.memory.work}, request: request, memory: &p.memory, began: began}
 }
 
 // Recycle hands back a path that the caller no longer uses, so that a disc's next plan allocates nothing.

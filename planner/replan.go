@@ -35,7 +35,8 @@ func (t *Tracker) Replan(ctx context.Context, request Request, margin float64) (
 		return kept, nil
 	}
 	path, err := p.plan(ctx, request, true)
-	if ok && err != nil && !errors.Is(err, context.Canceled) {
+	endStands := kept.GoalOffset == 0 || errors.Is(err, ErrTimeout) // the tolerance may no longer reach it
+	if ok && err != nil && endStands && !errors.Is(err, context.Canceled) {
 		path, err = kept, nil
 	} else if ok && err == nil && path.GoalOffset >= kept.GoalOffset {
 		poses, _ := p.scale.pathToGrid(slices.Concat(path.Poses, path.basis.beyond)) // they have just been checked
@@ -47,6 +48,15 @@ func (t *Tracker) Replan(ctx context.Context, request Request, margin float64) (
 	}
 	path.TotalTime = time.Since(c.began)
 	return path, err
+}
+
+// Rejoin is Replan without any search for a fresh path. It reports false if the robot cannot be joined to this one.
+func (t *Tracker) Rejoin(ctx context.Context, request Request) (Path, bool) {
+	c := t.planner.begin(ctx, request)
+	if !t.leadsTo(request) {
+		return Path{}, false
+	}
+	return t.keep(&c)
 }
 
 // leadsTo reports whether the path ends where a request asks, by motions that the planner's robot has.
@@ -65,7 +75,7 @@ const (
 
 // keep returns the path from the robot on, if that is safe.
 func (t *Tracker) keep(c *call) (Path, bool) {
-	start, err := c.start(c.request)
+	start, err := c.start(c.request, nil)
 	if err != nil || start.escapes && c.robot.headingFree { // a disc's escape is the shortest way out, wherever its path went
 		return Path{}, false
 	}
@@ -83,7 +93,7 @@ func (t *Tracker) keep(c *call) (Path, bool) {
 	robot, rule := start.allowance.End, c.robot.rule
 	rule.Start = start.allowance
 	if t.path.basis.end.Point() == c.request.Goal.Point() {
-		goal, err := c.goal(c.request, &start)
+		goal, err := c.goal(c.request, &start, nil)
 		if err != nil {
 			return Path{}, false
 		}

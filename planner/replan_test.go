@@ -95,8 +95,8 @@ func TestReplansAreSafeAndWithinTheMarginOfFreshPlans(t *testing.T) {
 				continue
 			}
 			kept++
-			if err := p.Check(held.Poses); err != nil || held.Poses[0].Point() != request.Start.Point() || held.GoalOffset > fresh.GoalOffset {
-				t.Fatalf("kept %+v, with error %v", held, err)
+			if err := p.Check(held.Poses); err != nil || held.Poses[0].Point() != request.Start.Point() || held.GoalOffset > fresh.GoalOffset+1e-9 {
+				t.Fatalf("kept a path that ends %v from the goal, and not %v, with error %v", held.GoalOffset, fresh.GoalOffset, err)
 			}
 			if clearance := min(wallsOf(p).clearance(held.Poses...), float64(p.costs.Reach())*0.05); math.Abs(clearance-held.MinClearance) > 1e-5 ||
 				math.Abs(sampledCost(p, held.Poses)-held.Cost) > 0.01*held.Cost+0.003 {

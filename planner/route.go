@@ -40,7 +40,7 @@ func newRouter(costs *costmap.Costmap, o Options) *router {
 
 // route returns the cells from one to another. They are valid until q is used again.
 func (r *router) route(ctx context.Context, q *search.Query, from, to costmap.Cell) ([]costmap.Cell, error) {
-	q.Start, q.Goal = from, to
+	q.Start, q.Goal, q.Route = from, to, q.Route[:0]
 	if err := r.search(ctx, q); err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ var (
 	ErrStartOutside = errors.New("the start is off the map")
 	ErrGoalOutside  = errors.New("the goal is off the map")
 	ErrTimeout      = errors.New("planning ran out of time")
+	ErrOutOfMemory  = fail(ErrTimeout, "planning ran out of memory") // it matches ErrTimeout too
 )
 
 // Status is the word for a plan's outcome.

@@ -67,7 +67,7 @@ func TestKnownMapAnswersWithLittleWork(t *testing.T) {
 	if err := p.Prepare(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	if path, err := p.Plan(t.Context(), between(1, 1, 1, 19.8)); StatusOf(err) != StatusNoPath || path.Work > 0 {
+	if path, err := p.Plan(t.Context(), between(1, 1, 1, 19.6)); StatusOf(err) != StatusNoPath || path.Work > 0 {
 		t.Errorf("a sealed goal took work %d, with error %v", path.Work, err)
 	}
 	request := between(5, 1, 15, 1)

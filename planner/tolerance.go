@@ -2,25 +2,27 @@ package planner
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/curves"
 	"gridstar/planner/internal/hybrid"
 	"gridstar/planner/internal/safety"
+	"gridstar/planner/internal/search"
 )
 
 // nearGoal returns an end at the nearest cell centres, within the request's tolerance of its goal,
-// where the body has its margin and to which a route leads. The goal is on the map.
-func (e ends) nearGoal(request Request, start *end) (end, bool) {
+// where the body has its margin and to which a route leads. The goal is on the map, and own is its end unless it is blocked.
+func (e ends) nearGoal(request Request, start, own *end) (end, bool) {
 	if !(request.Tolerance > 0) {
 		return end{}, false
 	}
 	const rounding = 1e-9 // a cell exactly the tolerance away is within it
 	regions, wanted, tolerance := e.router.regions(), e.scale.toGrid(request.Goal), e.scale.inCells(request.Tolerance)+rounding
 	nearest, found := regions.Nearest(regions.At(start.cell), wanted.Point(), tolerance)
-	if e.robot.headingFree {
-		centre := costmap.Middle(nearest)
+	reaches := e.toleranceFrom(wanted.Point(), own.allowance.End != curves.Pose{} && regions.At(own.cell) != regions.At(start.cell))
+	if centre := costmap.Middle(nearest); e.robot.headingFree && (!found || reaches(centre)) {
 		return end{allowance: safety.Allowance{End: curves.At(centre, wanted.Yaw)}, core: centre, cell: nearest}, found
 	}
 
@@ -30,15 +32,14 @@ func (e ends) nearGoal(request Request, start *end) (end, bool) {
 	for _, cell := range append(cellsAround(wanted.Point().Floor(), min(tolerance+1, float64(max(bounds.Dx(), bounds.Dy())))), nearest) {
 		at := costmap.Middle(cell)
 		offset, poses := at.Distance(wanted.Point()), []curves.Pose{curves.At(at, wanted.Yaw)}
-		if offset > tolerance || !cell.In(bounds) {
+		if offset > tolerance || !cell.In(bounds) || !reaches(at) {
 			continue
 		}
-		if e.options.UseFinalApproachOrientation {
+		if e.options.UseFinalApproachOrientation && !e.robot.headingFree {
 			poses = e.headingsAt(at, start)
 		}
 		for _, pose := range poses {
-			core := e.robot.body.Core(pose).Floor()
-			if core.In(bounds) && regions.At(core) == regions.At(start.cell) && e.robot.body.Fits(pose) {
+			if e.fitsIn(start.cell, pose) {
 				goals = append(goals, hybrid.Goal{Pose: pose, Cost: costPerCell * offset})
 			}
 		}
@@ -53,6 +54,58 @@ func (e ends) nearGoal(request Request, start *end) (end, bool) {
 	}
 	core := e.robot.body.Core(goals[0].Pose)
 	return end{allowance: safety.Allowance{End: goals[0].Pose}, others: goals[1:], core: core, cell: core.Floor()}, true
+}
+
+// fitsIn reports whether the body has its margin at a pose, with its core in the region of a cell.
+func (e ends) fitsIn(joinedTo costmap.Cell, pose curves.Pose) bool {
+	core, regions := e.robot.body.Core(pose).Floor(), e.router.regions()
+	return core.In(e.router.model.Bounds()) && regions.At(core) == regions.At(joinedTo) && e.robot.body.Fits(pose)
+}
+
+// toleranceFrom returns the test of whether a goal's tolerance reaches a point. It reaches out of an obstacle that the goal
+// is in, but not through a wall. If the goal is a good place that is cut off, a gap too narrow for the robot is a wall too.
+func (e ends) toleranceFrom(goal costmap.Point, cutOff bool) func(costmap.Point) bool {
+	costs, halfWidth := e.router.costs, 0.0
+	if e.inPocket(goal.Floor()) {
+		return func(costmap.Point) bool { return true }
+	}
+	if cutOff {
+		halfWidth = e.scale.inCells(costs.Radius()) / 2
+	}
+	return func(to costmap.Point) bool {
+		const stepsPerCell = 4
+		steps, inside := math.Ceil(goal.Distance(to)*stepsPerCell)+1, true
+		for step := 0.0; step <= steps; step++ {
+			at := goal.Lerp(to, step/steps)
+			cost := costs.At(at.Floor())
+			inside = inside && cost >= costmap.Lethal && !cutOff
+			if !inside && cost == costmap.Lethal || cost == costmap.Inscribed && costs.Clearance(at, at, halfWidth) < halfWidth {
+				return false
+			}
+		}
+		return true
+	}
+}
+
+// pocketArea is the most floor, in square metres, that walls can enclose and still be the outline of one obstacle, such as a table.
+const pocketArea = 2.0
+
+// inPocket reports whether a cell lies within such an outline.
+func (e ends) inPocket(cell costmap.Cell) bool {
+	const mostCells = 100_000
+	most := int(min(e.scale.inCells(e.scale.inCells(pocketArea)), mostCells))
+	if e.router.costs.At(cell) == costmap.Lethal {
+		return false
+	}
+	seen := map[costmap.Cell]bool{cell: true}
+	for queue := []costmap.Cell{cell}; len(queue) > 0 && len(seen) <= most; queue = queue[1:] {
+		for _, move := range (search.Rules{}).Moves() {
+			if next := queue[0].Add(move); !seen[next] && e.router.costs.At(next) != costmap.Lethal {
+				seen[next], queue = true, append(queue, next)
+			}
+		}
+	}
+	return len(seen) <= most
 }
 
 // cellsAround returns cells in square rings as far as a reach, each ring twice as wide and as sparse as the one before.

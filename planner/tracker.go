@@ -90,10 +90,15 @@ func (t *Tracker) Retrack(p *Planner) *Tracker {
 	return &moved
 }
 
-// Advance notes where the robot is. A robot that is far from the path makes no progress.
+// Advance notes where the robot is. A robot that is far from the path makes no progress, and none leaps
+// much further along the path than it has moved, so that one bad pose cannot skip a hairpin.
 func (t *Tracker) Advance(robot costmap.Pose) {
 	const farthest = 0.5 // metres
-	if at := t.nearest(robot, t.at, t.given); t.poseAt(at).Point().Distance(robot.Point()) <= farthest {
+	last, ahead := t.at.station+1, 2*(farthest+t.poseAt(t.at).Point().Distance(robot.Point()))
+	for ; last < t.given && ahead > 0; last++ {
+		ahead -= t.motion[last].Point().Distance(t.motion[last+1].Point())
+	}
+	if at := t.nearest(robot, t.at, last); t.poseAt(at).Point().Distance(robot.Point()) <= farthest {
 		t.at = at
 	}
 }
@@ -172,6 +177,6 @@ func (s *scale) rescale(a safety.Allowance, from *scale) safety.Allowance {
 	}
 	at, ratio := from.frame.ToWorld(a.End.Point()), s.inCells(from.inMetres(1))
 	a.End = s.toGrid(costmap.Pose{X: at.X, Y: at.Y, Yaw: a.End.Yaw + from.geometry.Origin.Yaw})
-	a.Radius, a.Solid, a.Uncharted = a.Radius*ratio, a.Solid*ratio, a.Uncharted*ratio
+	a.Radius, a.Overhang, a.Solid, a.Uncharted = a.Radius*ratio, a.Overhang*ratio, a.Solid*ratio, a.Uncharted*ratio
 	return a
 }

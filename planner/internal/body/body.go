@@ -107,10 +107,16 @@ func (b *Body) gap(at, heading costmap.Point) float64 {
 	return least
 }
 
+// keepOutWeight is how many times dearer it is to drive in a keep-out than along its edge.
+const keepOutWeight = 20
+
 // weight returns what a cell's length of travel costs with the base at a point and the body at a gap.
 func (b *Body) weight(at costmap.Point, gap float64) float64 {
 	model, cell := b.Rule.Model, costmap.Cell{X: int(at.X), Y: int(at.Y)}
 	cost := model.At(cell)
+	if cost == costmap.Lethal { // the way out of a keep-out is to be the shortest
+		return keepOutWeight * model.Weight[costmap.MaxGraded] * (1 + b.nearness[0])
+	}
 	if cost != costmap.Free && gap < b.roomy+1 {
 		cost = b.Rule.Costs.GroundCost(cell) // inflation is for the core alone, and nearness replaces it
 	}

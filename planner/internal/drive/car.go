@@ -37,9 +37,9 @@ func (c *Car) Shape(ctx context.Context, trip Trip) (Shaped, error) {
 		return Shaped{}, err
 	}
 	if trip.Smooth {
-		path = c.search.Shorten(path)
+		path = c.search.Shorten(ctx, path)
 	}
-	return Shaped{Poses: c.poses(trip.Rule, path)}, nil
+	return Shaped{Poses: c.poses(trip.Rule, path)}, ctx.Err()
 }
 
 // poses returns evenly spaced poses or, where their chords cut too close, those that the search checked.

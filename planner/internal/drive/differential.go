@@ -38,7 +38,7 @@ func NewDifferential(robot *body.Body, vehicle hybrid.Vehicle, spacing float64, 
 // Otherwise it fits the line to the body.
 func (d *Differential) Shape(ctx context.Context, trip Trip) (Shaped, error) {
 	if trip.Rule.Shape.Round() && !d.reversesFreely() && (!trip.Smooth || !d.passesWallInUnknown(&trip)) {
-		return Shaped{Poses: d.alongRoute(&trip), AlongRoute: true}, nil
+		return Shaped{Poses: d.alongRoute(&trip), AlongRoute: true}, ctx.Err()
 	}
 	return d.fitToBody(ctx, trip)
 }
@@ -121,7 +121,7 @@ func (d *Differential) fitToBody(ctx context.Context, trip Trip) (Shaped, error)
 		trip.Start = curves.At(trip.Route[0], trip.Start.Yaw)
 	}
 	robot := d.body.Under(trip.Rule)
-	line := d.seed(robot, &trip)
+	line := d.seed(ctx, robot, &trip)
 	if trip.Smooth {
 		line.improve()
 	}
@@ -131,7 +131,7 @@ func (d *Differential) fitToBody(ctx context.Context, trip Trip) (Shaped, error)
 		var path hybrid.Path
 		path, err = d.search.Search(ctx, trip.Work, trip.whole(robot))
 		if err == nil {
-			line = newPolyline(robot, d.vehicle, &trip, path.End.Yaw, verticesOf(path))
+			line = newPolyline(ctx, robot, d.vehicle, &trip, path.End.Yaw, verticesOf(path))
 		}
 	}
 	if err != nil {
@@ -142,11 +142,11 @@ func (d *Differential) fitToBody(ctx context.Context, trip Trip) (Shaped, error)
 		line.round(d.spacing)
 	}
 	d.poses = d.appendPolyline(poses, line)
-	return Shaped{Poses: d.poses, AlongRoute: alongRoute}, nil
+	return Shaped{Poses: d.poses, AlongRoute: alongRoute}, ctx.Err()
 }
 
 // seed returns the line along which the base would carry the core down the route.
-func (d *Differential) seed(robot *body.Body, trip *Trip) *polyline {
+func (d *Differential) seed(ctx context.Context, robot *body.Body, trip *Trip) *polyline {
 	goal, corners := trip.Goals[0].Pose, slices.Clone(trip.Route)
 	if trip.Smooth && len(corners) > 1 {
 		corners = d.smoother.Corners(corners[:0], trip.Route, &d.core)
@@ -158,13 +158,13 @@ func (d *Differential) seed(robot *body.Body, trip *Trip) *polyline {
 				vertices = append(vertices, vertex{at: at, reverse: reverse})
 			}
 		}
-		for i := 1; i < len(corners)-1; i++ {
+		for i := 1; i < len(corners)-1 && goal.Point() != trip.Start.Point(); i++ {
 			aside := costmap.Point{Y: robot.Core(curves.Pose{}).Y}
 			add(corners[i].Sub(aside.Rotate(curves.Heading(curves.Bearing(corners[i-1], corners[i+1], reverse)))))
 		}
 		add(goal.Point())
 		vertices[len(vertices)-1].at = goal.Point()
-		return newPolyline(robot, d.vehicle, trip, goal.Yaw, vertices)
+		return newPolyline(ctx, robot, d.vehicle, trip, goal.Yaw, vertices)
 	}
 	forward := driven(false)
 	if d.reversesFreely() {

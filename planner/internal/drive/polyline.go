@@ -1,6 +1,7 @@
 package drive
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -31,6 +32,7 @@ var unsafe = price{penalty: math.Inf(1), gap: math.Inf(-1)}
 
 // polyline is the path of a differential drive, with the cost of each part for the whole body.
 type polyline struct {
+	ctx               context.Context // once it ends, nothing more is replaced
 	body              *body.Body
 	vehicle           hybrid.Vehicle
 	startYaw, goalYaw float64
@@ -40,8 +42,8 @@ type polyline struct {
 	trial             []vertex
 }
 
-func newPolyline(robot *body.Body, vehicle hybrid.Vehicle, trip *Trip, goalYaw float64, vertices []vertex) *polyline {
-	l := &polyline{body: robot, vehicle: vehicle, startYaw: trip.Start.Yaw, goalYaw: goalYaw, freeHeading: trip.FreeHeading, vertices: vertices, changed: true}
+func newPolyline(ctx context.Context, robot *body.Body, vehicle hybrid.Vehicle, trip *Trip, goalYaw float64, vertices []vertex) *polyline {
+	l := &polyline{ctx: ctx, body: robot, vehicle: vehicle, startYaw: trip.Start.Yaw, goalYaw: goalYaw, freeHeading: trip.FreeHeading, vertices: vertices, changed: true}
 	l.price(0, vertices, true, math.Inf(1))
 	return l
 }
@@ -71,6 +73,9 @@ func totalCost(vertices []vertex) float64 {
 // replace puts other vertices in the place of those from first to last, less the last, which stays where it is.
 // It does so, and reports true, if that is safe and adds less than an allowance to the cost.
 func (l *polyline) replace(first, last int, allowance float64, others ...vertex) bool {
+	if l.ctx.Err() != nil {
+		return false
+	}
 	l.trial = append(append(l.trial[:0], others...), l.vertices[last])
 	limit := min(totalCost(l.vertices[first:last+1])+allowance, math.MaxFloat64)
 	if !l.price(first, l.trial, last == len(l.vertices)-1, limit) {

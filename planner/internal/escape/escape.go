@@ -3,6 +3,8 @@
 package escape
 
 import (
+	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -25,7 +27,8 @@ const detour = 2.0
 // Ways returns the shortest way to a passable cell's centre, then those to other cells that are nearly as short or,
 // from a patch of unknown floor, within the limit. Each keeps the rule, and no step of one comes nearer to a lethal cell
 // than it began, unless it keeps the margin.
-func (e *Escape) Ways() [][]costmap.Point {
+func (e *Escape) Ways(ctx context.Context, q *search.Query) ([][]costmap.Point, error) {
+	const workPerCell, bytesPerNode = 500, 96
 	type node struct {
 		at     costmap.Point
 		length float64
@@ -58,16 +61,30 @@ func (e *Escape) Ways() [][]costmap.Point {
 			}
 			continue
 		}
-		rule := e.ruleFrom(here.at)
+		if err := cmp.Or(q.Spend(ctx, workPerCell), q.Hold(len(nodes)*bytesPerNode)); err != nil {
+			return nil, err
+		}
+		// Deep in a keep-out there is nothing else near, and only the cells under a step matter.
+		rule := e.Rule
+		inTheClear := rule.Start.InKeepOut && rule.GapBesideKeepOuts(curves.At(here.at, 0), rule.Margin+3) >= rule.Margin+3
+		if !inTheClear {
+			rule = e.ruleFrom(here.at)
+		}
 		for _, move := range around {
 			next := costmap.Middle(cell.Add(move))
-			if !closed[cell.Add(move)] && next != here.at && rule.Allows(curves.At(here.at, 0), curves.At(next, 0)) {
+			if closed[cell.Add(move)] || next == here.at {
+				continue
+			}
+			if inTheClear && !rule.Walk(here.at, next).Blocked || rule.Allows(curves.At(here.at, 0), curves.At(next, 0)) {
 				nodes = append(nodes, node{next, here.length + here.at.Distance(next), int(i)})
 				open.Push(math.Float64bits(nodes[len(nodes)-1].length), uint64(len(nodes)-1))
 			}
 		}
 	}
-	return ways
+	if len(ways) == 0 {
+		ways = e.rays()
+	}
+	return ways, nil
 }
 
 // around is a cell and its neighbours. The start alone can step to its own cell's centre.

@@ -8,12 +8,10 @@
 package hybrid
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"image"
 	"math"
-	"slices"
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/body"
@@ -97,12 +95,8 @@ type Path struct {
 	Pieces     []curves.Piece
 }
 
-// Limits on nodes: a tree that dies larger than the first is not tried again in finer steps,
-// and the second bounds memory.
-const (
-	thoroughNodes = 100_000
-	mostNodes     = 6_000_000
-)
+// thoroughNodes is the size from which a tree that dies is not tried again in finer steps.
+const thoroughNodes = 100_000
 
 // Expansions that may follow the first solution. A car's is seldom its best, and is hard to better afterwards.
 const carPatience, pivotingPatience = 2000, 300
@@ -146,7 +140,7 @@ func (s *Search) attemptLevels(ctx context.Context, q *search.Query, task Task, 
 		}
 		path, err := s.attempt(ctx, q, task, level, budget<<level)
 		_, shut[level] = errors.AsType[*ShutError](err)
-		finerMayDo := level < levels-1 && len(s.trees[0].nodes)+len(s.trees[1].nodes) <= thoroughNodes
+		finerMayDo := level < levels-1 && s.trees[0].nodes.count+s.trees[1].nodes.count <= thoroughNodes
 		if !errors.Is(err, ErrGaveUp) && (!shut[level] || !finerMayDo) {
 			return path, err
 		}
@@ -157,7 +151,7 @@ func (s *Search) attemptLevels(ctx context.Context, q *search.Query, task Task, 
 // release lets go of trees that grew large, so that one hopeless search does not hold its memory for good.
 func (s *Search) release() {
 	for i := range s.trees {
-		if t := &s.trees[i]; cap(t.nodes) > 2*thoroughNodes {
+		if t := &s.trees[i]; len(t.nodes.chunks)*chunkSize > thoroughNodes/2 {
 			*t = tree{backward: t.backward, guide: t.guide}
 		}
 	}
@@ -173,6 +167,11 @@ func (s *Search) attempt(ctx context.Context, q *search.Query, task Task, level,
 	for _, goal := range task.Goals {
 		s.add(&s.trees[1], node{pose: goal.Pose, cost: goal.Cost, parent: none, estimate: apart})
 	}
+	for i := range s.trees {
+		if t := &s.trees[i]; level > 0 && s.cramped(t.nodes.at(0).pose) {
+			s.peel(t)
+		}
+	}
 	s.bestCost = math.Inf(1)
 	patience := carPatience
 	if s.vehicle.Radius == 0 {
@@ -181,17 +180,16 @@ func (s *Search) attempt(ctx context.Context, q *search.Query, task Task, level,
 	for turn := 0; turn < budget; turn++ {
 		t, other := &s.trees[turn%2], &s.trees[1-turn%2]
 		i := t.next()
-		if !math.IsInf(s.bestCost, 1) && (i == none || t.nodes[i].rank() >= s.bestCost) {
+		if !math.IsInf(s.bestCost, 1) && (i == none || t.nodes.at(i).rank() >= s.bestCost) {
 			break
 		}
 		if i == none {
-			farthest := slices.MinFunc(t.nodes, func(a, b node) int { return cmp.Compare(a.estimate, b.estimate) })
-			return Path{}, &ShutError{AtGoal: t.backward, Farthest: farthest.pose.Point()}
+			return Path{}, &ShutError{AtGoal: t.backward, Farthest: t.nodes.leastEstimate().pose.Point()}
 		}
-		if len(t.nodes)+len(other.nodes) > mostNodes {
-			return Path{}, search.ErrOutOfWork
+		if err := q.Hold((t.nodes.count + other.nodes.count) * bytesPerNode); err != nil {
+			return Path{}, err
 		}
-		at := t.nodes[i].pose.Point()
+		at := t.nodes.at(i).pose.Point()
 		q.Work += expansionWork
 		if err := q.Expand(ctx, search.CellArea(at.Floor())); err != nil {
 			return Path{}, err
@@ -199,7 +197,7 @@ func (s *Search) attempt(ctx context.Context, q *search.Query, task Task, level,
 		if s.meet(t, other, i) {
 			budget = min(budget, turn+patience)
 		}
-		if level > 0 && (at.Distance(t.nodes[0].pose.Point()) < s.nearEnd || s.cramped(t.nodes[i].pose)) {
+		if level > 0 && (at.Distance(t.nodes.at(0).pose.Point()) < s.nearEnd || s.cramped(t.nodes.at(i).pose)) {
 			s.expand(t, i, level)
 		} else {
 			s.expand(t, i, 0)

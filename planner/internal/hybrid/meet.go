@@ -11,13 +11,13 @@ import (
 
 // meet tries to join a node to the other tree: to its first root if that is near, and to nodes that lie just ahead.
 func (s *Search) meet(t, other *tree, i int32) bool {
-	n := &t.nodes[i]
+	n := t.nodes.at(i)
 	district := func(p costmap.Point) costmap.Cell { return p.Scale(1 / s.district).Floor() }
 	latest := func(t *tree, c costmap.Cell) int32 { return t.expanded[c] - 1 }
 	here := district(n.pose.Point())
 	n.earlier, t.expanded[here] = latest(t, here), i+1
 
-	if n.pose.Point().Distance(other.nodes[0].pose.Point()) < s.nearEnd && s.join(t, i, 0) {
+	if n.pose.Point().Distance(other.nodes.at(0).pose.Point()) < s.nearEnd && s.join(t, i, 0) {
 		return true
 	}
 	sin, cos := math.Sincos(n.pose.Yaw)
@@ -29,12 +29,12 @@ func (s *Search) meet(t, other *tree, i int32) bool {
 	// The best is the one that looks cheapest, going by its distance and how far it is from lining up.
 	const mostCandidates, mostAskew = 24, 1.5
 	best, least := int32(none), math.Inf(1)
-	for j, seen := latest(other, district(ahead)), 0; j != none && seen < mostCandidates; j, seen = other.nodes[j].earlier, seen+1 {
-		to := other.nodes[j].pose.Point().Sub(n.pose.Point()).Scale(1 / reach)
+	for j, seen := latest(other, district(ahead)), 0; j != none && seen < mostCandidates; j, seen = other.nodes.at(j).earlier, seen+1 {
+		to := other.nodes.at(j).pose.Point().Sub(n.pose.Point()).Scale(1 / reach)
 		along, aside := to.X*cos+to.Y*sin, to.Y*cos-to.X*sin
-		turn := curves.Wrap(other.nodes[j].pose.Yaw - n.pose.Yaw)
+		turn := curves.Wrap(other.nodes.at(j).pose.Yaw - n.pose.Yaw)
 		askew := math.Abs(turn) + math.Abs(2*aside/along-turn)
-		if cost := other.nodes[j].cost + s.district*(along+askew); along > 0.3 && askew < mostAskew && cost < least {
+		if cost := other.nodes.at(j).cost + s.district*(along+askew); along > 0.3 && askew < mostAskew && cost < least {
 			best, least = j, cost
 		}
 	}
@@ -47,7 +47,7 @@ func (s *Search) join(t *tree, own, others int32) bool {
 	if t.backward {
 		own, others = others, own
 	}
-	a, b := &s.trees[0].nodes[own], &s.trees[1].nodes[others]
+	a, b := s.trees[0].nodes.at(own), s.trees[1].nodes.at(others)
 	left := s.bestCost - a.cost - b.cost
 	if left <= a.pose.Point().Distance(b.pose.Point()) {
 		return false

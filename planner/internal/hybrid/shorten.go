@@ -1,6 +1,7 @@
 package hybrid
 
 import (
+	"context"
 	"math"
 
 	"gridstar/planner/internal/curves"
@@ -14,14 +15,14 @@ type step struct {
 	effort, penalty float64
 }
 
-// Shorten replaces stretches of the path that Search has just returned with analytic curves that cost less.
-func (s *Search) Shorten(path Path) Path {
+// Shorten replaces stretches of the path that Search has just returned with analytic curves that cost less, until ctx ends.
+func (s *Search) Shorten(ctx context.Context, path Path) Path {
 	s.steps = append(s.steps[:0], step{end: path.Start})
 	for _, piece := range path.Pieces {
 		s.steps = s.appendStep(s.steps, piece)
 	}
 	for pass := range 2 {
-		s.cut(pass)
+		s.cut(ctx, pass)
 	}
 	path.Pieces = path.Pieces[:0]
 	for _, step := range s.steps[1:] {
@@ -47,7 +48,7 @@ func (s *Search) appendStep(steps []step, piece curves.Piece) []step {
 
 // cut makes one pass along the path, joining each pose to a far one found by doubling and bisection.
 // The second pass begins its short cuts in the middle of straights, so that they span the joints of the first.
-func (s *Search) cut(pass int) {
+func (s *Search) cut(ctx context.Context, pass int) {
 	old, last := s.steps, len(s.steps)-1
 	s.steps, s.spare = s.spare[:0], old
 	s.steps = append(s.steps, old[0])
@@ -71,7 +72,7 @@ func (s *Search) cut(pass int) {
 		}
 		// Near poses can be hard to join where far ones are easy, so one miss does not end the doubling.
 		missed, misses := last+1, 0
-		for ahead := 2; reached < last && misses < 2; ahead *= 2 {
+		for ahead := 2; reached < last && misses < 2 && ctx.Err() == nil; ahead *= 2 {
 			switch to := min(from+ahead, last); {
 			case try(to):
 				missed, misses = last+1, 0

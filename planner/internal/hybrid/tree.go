@@ -17,7 +17,7 @@ const heuristicWeight = 1.25
 type tree struct {
 	backward bool
 	guide    *tiles.Guide // toward the other end
-	nodes    []node
+	nodes    pool
 	open     search.Heap
 	bins     map[uint64]int32       // the cheapest node in each bin
 	expanded map[costmap.Cell]int32 // the latest node expanded in each district
@@ -46,12 +46,12 @@ func (n *node) drive() curves.Piece {
 	return curves.Piece{}
 }
 
-const none = -1
+const none, unlimited = -1, math.MaxFloat64
 
 func (n *node) rank() float64 { return n.cost + heuristicWeight*float64(n.estimate) }
 
 func (t *tree) clear() {
-	t.nodes = t.nodes[:0]
+	t.nodes.count = 0
 	t.open.Clear()
 	// Clearing a map takes as long as it was ever large.
 	if len(t.bins) > 1<<13 || t.bins == nil {
@@ -78,16 +78,17 @@ func (s *Search) add(t *tree, n node) int32 {
 			n.estimate = float32(cost)
 		}
 	}
-	t.nodes = append(t.nodes, n)
-	t.open.Push(math.Float64bits(n.rank()), uint64(len(t.nodes)-1))
-	return int32(len(t.nodes) - 1)
+	i := t.nodes.add(n)
+	t.open.Push(math.Float64bits(n.rank()), uint64(i))
+	return i
 }
 
 // next closes and returns the most promising node, or none.
 func (t *tree) next() int32 {
 	for t.open.Len() > 0 {
-		if _, i := t.open.Pop(); !t.nodes[i].closed {
-			t.nodes[i].closed = true
+		_, i := t.open.Pop()
+		if n := t.nodes.at(int32(i)); !n.closed {
+			n.closed = true
 			return int32(i)
 		}
 	}
@@ -96,44 +97,50 @@ func (t *tree) next() int32 {
 
 // expand opens the poses that one motion leads to from a node.
 func (s *Search) expand(t *tree, parent int32, level int) {
-	from, l := t.nodes[parent], &s.lattices[level]
-	sin, cos := math.Sincos(from.pose.Yaw)
-	mayReverse := s.mayReverse(from.pose.Point())
+	from, l := t.nodes.at(parent), &s.lattices[level]
+	heading, mayReverse := curves.Heading(from.pose.Yaw), s.mayReverse(from.pose.Point())
 	for _, m := range l.motions {
 		if m.Length == 0 { // a turn on the spot ends on a bin's heading, so that it lines up with the map's walls
 			m.Turn = math.Round((from.pose.Yaw+m.Turn)*l.perRadian)/l.perRadian - from.pose.Yaw
 		}
-		n := node{parent: parent, piece: m.Piece, estimate: from.estimate + float32(math.Abs(m.Length))}
-		if t.backward { // the mirror image of a motion ends here
-			m.chord, n.piece.Turn = costmap.Point{X: -m.chord.X, Y: -m.chord.Y}, -m.Turn
-		}
-		n.pose = curves.Pose{X: from.pose.X + m.chord.X*cos - m.chord.Y*sin, Y: from.pose.Y + m.chord.X*sin + m.chord.Y*cos, Yaw: from.pose.Yaw + m.Turn}
-		start := from.pose
-		if t.backward {
-			start = n.pose
-		}
+		n, start := s.child(t, parent, m, heading)
 		if !n.pose.Point().Floor().In(s.bounds) || m.Length < 0 && !mayReverse && !s.mayReverse(n.pose.Point()) {
 			continue
 		}
-		n.cost = from.cost + s.vehicle.Effort(n.piece) + s.vehicle.change(from.drive(), n.piece)
-		drive := latestDrive(from.drive(), n.piece)
-		n.advancing, n.reversing = drive.Length > 0, drive.Length < 0
-		bin, limit := l.bin(n.pose, level, n.reversing), math.Inf(1)
+		bin, limit := l.bin(n.pose, level, n.reversing), unlimited
 		rival, taken := t.bins[bin]
 		if taken {
-			limit = t.nodes[rival].cost - n.cost
-			if t.nodes[rival].closed || limit <= 0 {
+			limit = t.nodes.at(rival).cost - n.cost
+			if t.nodes.at(rival).closed || limit <= 0 {
 				continue
 			}
 		}
 		if swept, ok := s.body.Sweep(start, n.piece, limit); ok {
 			n.cost += swept.Penalty
 			if taken {
-				t.nodes[rival].closed = true
+				t.nodes.at(rival).closed = true
 			}
 			t.bins[bin] = s.add(t, n)
 		}
 	}
+}
+
+// child returns the node that a motion leads to from a parent with the given heading, at its cost on free cells,
+// and the pose from which its piece is driven.
+func (s *Search) child(t *tree, parent int32, m motion, heading costmap.Point) (n node, start curves.Pose) {
+	from := t.nodes.at(parent)
+	n = node{parent: parent, piece: m.Piece, estimate: from.estimate + float32(math.Abs(m.Length))}
+	if t.backward { // the mirror image of a motion ends here
+		m.chord, n.piece.Turn = m.chord.Scale(-1), -m.Turn
+	}
+	n.pose = curves.At(from.pose.Point().Add(m.chord.Rotate(heading)), from.pose.Yaw+m.Turn)
+	n.cost = from.cost + s.vehicle.Effort(n.piece) + s.vehicle.change(from.drive(), n.piece)
+	drive := latestDrive(from.drive(), n.piece)
+	n.advancing, n.reversing = drive.Length > 0, drive.Length < 0
+	if t.backward {
+		return n, n.pose
+	}
+	return n, from.pose
 }
 
 // mayReverse reports whether the vehicle may back into or out of a point on the map.
@@ -144,8 +151,8 @@ func (s *Search) mayReverse(at costmap.Point) bool {
 
 // appendBranch appends the pieces from a node to its root, and returns the root too.
 func (t *tree) appendBranch(pieces []curves.Piece, i int32) ([]curves.Piece, curves.Pose) {
-	for ; t.nodes[i].parent != none; i = t.nodes[i].parent {
-		pieces = append(pieces, t.nodes[i].piece)
+	for ; t.nodes.at(i).parent != none; i = t.nodes.at(i).parent {
+		pieces = append(pieces, t.nodes.at(i).piece)
 	}
-	return pieces, t.nodes[i].pose
+	return pieces, t.nodes.at(i).pose
 }

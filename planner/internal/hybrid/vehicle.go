@@ -34,6 +34,8 @@ type motion struct {
 	chord costmap.Point
 }
 
+func newMotion(p curves.Piece) motion { return motion{p, p.From(curves.Pose{}).Point()} }
+
 // lattice is a vehicle's motions at one level of detail, and the size of the bins that tell poses apart.
 type lattice struct {
 	motions            []motion
@@ -46,7 +48,7 @@ func (v Vehicle) lattice(level int, coreRadius float64) lattice {
 	fineness := float64(int(1) << level)
 	l := lattice{step: max(shortStep, fullTurn*v.Radius, coreRadius/2) / fineness, headings: headingBins << min(level, 1)}
 	l.perCell, l.perRadian = 1.45/l.step, float64(l.headings)/(2*math.Pi) // every step leaves its bin
-	add := func(p curves.Piece) { l.motions = append(l.motions, motion{p, p.From(curves.Pose{}).Point()}) }
+	add := func(p curves.Piece) { l.motions = append(l.motions, newMotion(p)) }
 	if v.Radius == 0 {
 		add(curves.Piece{Length: l.step})
 		if v.Reverses {

@@ -20,9 +20,16 @@ type Allowance struct {
 	Floor   bool // the unknown cells under the body at End are floor for the base
 	OnPatch bool // they are a whole unknown area, which is then no obstacle anywhere on the path
 
-	LeavesKeepOut bool // the body may swing over keep-outs
-	InKeepOut     bool // the base may cross them
+	LeavesKeepOut bool    // the body may swing over keep-outs
+	InKeepOut     bool    // the base may cross them,
+	Overhang      float64 // but not in this outer part of Radius, which is for the body to get clear
+
+	inward costmap.Point // for a polygon that overlaps something solid: the direction in which it may reach no further,
+	leeway float64       // but for this
 }
+
+// overlapLeeway is how much deeper a polygon that overlaps may go, since its depth is sampled.
+const overlapLeeway = 0.05
 
 // Allow completes an allowance whose End, Floor and LeavesKeepOut are set. It reaches a body's length.
 func (r *Rule) Allow(a Allowance) Allowance {
@@ -42,13 +49,15 @@ func (r *Rule) Allow(a Allowance) Allowance {
 			a.OnPatch, toUncharted = true, beyond
 		}
 	}
+	if toSolid <= 0 && !r.Shape.Round() {
+		a.inward, a.leeway = r.inward(&a), overlapLeeway
+	}
 	a.Solid, a.Uncharted = r.JustUnder(toSolid), r.JustUnder(min(toUncharted, max(toSolid, touch)))
 	return a
 }
 
 // JustUnder returns the least gap to ask of a body that has the given one, so that it can move at all.
 func (r *Rule) JustUnder(gap float64) float64 {
-	const leeway = 0.05 // for a polygon that overlaps, whose depth is sampled
 	switch {
 	case gap >= r.least:
 		return r.least
@@ -57,12 +66,12 @@ func (r *Rule) JustUnder(gap float64) float64 {
 	case r.Shape.Round():
 		return gap - 2*Precision
 	}
-	return gap - leeway
+	return gap - overlapLeeway
 }
 
 // reaches reports whether the base can be in a cell while the allowance holds, or on its way to the next cell.
 func (a *Allowance) reaches(cell costmap.Cell) bool {
-	return costmap.Middle(cell).Distance(a.End.Point()) < a.Radius+2
+	return costmap.Middle(cell).Distance(a.End.Point()) < a.Radius-a.Overhang+2
 }
 
 // crossings returns the shares of the segment between which a tight end's allowance holds, if it does anywhere.

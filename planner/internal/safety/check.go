@@ -68,7 +68,7 @@ func (r *Rule) Check(start curves.Pose, poses []curves.Pose) Verdict {
 	r.measure(&whole, motion)
 	verdict.BodyClearance = positive(whole.Gap)
 	if whole.Gap < r.least {
-		if hit, ok := r.Sweep(motion); !ok {
+		if hit, ok := r.forgiving().Sweep(motion); !ok {
 			return Verdict{Fault: BodyTooClose, At: hit.Cell}
 		}
 	}

@@ -59,6 +59,11 @@ func (r *Rule) SolidGap(pose curves.Pose, skipsKeepOuts bool) Nearest {
 	return r.standing(pose, measurement{kind: solid, skipsKeepOuts: skipsKeepOuts}, r.least)
 }
 
+// GapBesideKeepOuts returns the gap to the nearest obstacle that is no keep-out, up to a limit.
+func (r *Rule) GapBesideKeepOuts(pose curves.Pose, limit float64) float64 {
+	return r.standing(pose, measurement{kind: anyKind, skipsKeepOuts: true}, limit).Gap
+}
+
 func (r *Rule) standing(pose curves.Pose, m measurement, limit float64) Nearest {
 	m.Gap, m.half = limit, r.HalfSquare
 	r.measure(&m, []curves.Pose{pose})
@@ -123,6 +128,9 @@ func (r *Rule) keepsAllowances(from, to curves.Pose) (Nearest, bool) {
 		if a.Tight && a.End.Point().Distance(from.Point().Lerp(to.Point(), 0.5)) <= a.Radius {
 			toSolid, toUncharted, leaves = min(toSolid, a.Solid), min(toUncharted, a.Uncharted), leaves || a.LeavesKeepOut
 		}
+	}
+	if hit, digs := r.digsIn(from, to); digs {
+		return hit, false
 	}
 	step := []curves.Pose{from, to}
 	if toSolid == toUncharted {

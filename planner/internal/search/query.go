@@ -11,6 +11,7 @@ import (
 // Why a search ends without a route, besides its context.
 var (
 	ErrUnreachable = errors.New("no route joins the start and the goal")
+	ErrOutOfMemory = errors.New("the search needs more memory than it may have")
 	ErrOutOfWork   = errors.New("the search used up its work")
 )
 
@@ -18,6 +19,7 @@ var (
 type Query struct {
 	Start, Goal    costmap.Cell // both passable
 	MaxWork        int          // 0 is no bound
+	MaxBytes       int          // of what grows as a search goes on; 0 is no bound
 	RecordExplored bool
 	// Resume allows the engine to build on its latest search: no cost has changed since. The route is
 	// as cheap, but may not be the one that a fresh search would pick.
@@ -43,7 +45,20 @@ func (q *Query) Expand(ctx context.Context, area image.Rectangle) error {
 	if q.RecordExplored {
 		q.Explored = append(q.Explored, area)
 	}
-	q.Work += area.Dx() * area.Dy()
+	return q.Spend(ctx, area.Dx()*area.Dy())
+}
+
+// Hold returns an error if a search may not hold so much memory.
+func (q *Query) Hold(bytes int) error {
+	if q.MaxBytes > 0 && bytes > q.MaxBytes {
+		return ErrOutOfMemory
+	}
+	return nil
+}
+
+// Spend accounts for work that takes as long as expanding so many cells, and returns an error if the search must stop.
+func (q *Query) Spend(ctx context.Context, cells int) error {
+	q.Work += cells
 	if q.Work < q.nextCheck {
 		return nil
 	}
