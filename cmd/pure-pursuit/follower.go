@@ -34,11 +34,11 @@ func (f *follower) setPath(path *msg.Path) {
 	f.controller.setPath(poses)
 }
 
-func (f *follower) addTransforms(m *msg.TFMessage, static bool) (err error) {
+func (f *follower) addTransforms(m *msg.TFMessage, static bool, now time.Time) (err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, transform := range m.Transforms {
-		err = errors.Join(err, f.frames.Add(transform, static))
+		err = errors.Join(err, f.frames.Receive(transform, static, now))
 	}
 	return err
 }

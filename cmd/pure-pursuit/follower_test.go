@@ -14,7 +14,7 @@ func TestStopsWithoutAPathOrAFreshPose(t *testing.T) {
 		err := f.addTransforms(&msg.TFMessage{Transforms: []msg.TransformStamped{{
 			Header: msg.Header{Stamp: msg.TimeOf(at), FrameID: "map"}, ChildFrameID: baseFrame,
 			Transform: msg.Transform{Rotation: msg.QuaternionOf(0)},
-		}}}, false)
+		}}}, false, at)
 		if err != nil {
 			t.Fatal(err)
 		}

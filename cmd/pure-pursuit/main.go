@@ -60,7 +60,7 @@ func follow(ctx context.Context, node *ros.Node) error {
 	}
 	for topic, static := range map[string]bool{"/tf": false, "/tf_static": true} {
 		_, err := ros.NewSubscriber(ros.SubscriberConf[msg.TFMessage]{Node: node, Topic: topic, Callback: func(m *msg.TFMessage) {
-			if err := f.addTransforms(m, static); err != nil {
+			if err := f.addTransforms(m, static, node.Now()); err != nil {
 				node.Logger().Warn(err.Error())
 			}
 		}})

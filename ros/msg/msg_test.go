@@ -24,6 +24,7 @@ func blanks() []msg.Message {
 		new(msg.PoseWithCovarianceStamped), new(msg.Odometry), new(msg.TFMessage), new(msg.MapMetaData),
 		new(msg.OccupancyGrid), new(msg.OccupancyGridUpdate), new(msg.Path), new(msg.GetPlanRequest),
 		new(msg.GetPlanResponse), new(msg.GetMapRequest), new(msg.GetMapResponse), new(msg.MarkerArray),
+		new(msg.LaserScan), new(msg.GoalID), new(msg.GoalStatusArray), new(msg.MoveBaseActionGoal), new(msg.MoveBaseActionFeedback), new(msg.MoveBaseActionResult),
 	}
 }
 
@@ -44,7 +45,7 @@ func fill(v reflect.Value, count *int) {
 	case v.CanInt():
 		v.SetInt(int64(-*count))
 	case v.CanUint():
-		v.SetUint(uint64(*count) << 16)
+		v.SetUint(uint64(*count)<<16 | uint64(*count))
 	case v.CanFloat():
 		v.SetFloat(float64(*count) + 0.25)
 	case v.Kind() == reflect.String:
@@ -67,7 +68,7 @@ func fill(v reflect.Value, count *int) {
 
 func TestAgainstPython(t *testing.T) {
 	const python = "/usr/bin/python3" // the one that sees the system's ROS packages
-	if exec.CommandContext(t.Context(), python, "-c", "import genpy, dynamic_reconfigure, nav_msgs, map_msgs, tf2_msgs, diagnostic_msgs, rosgraph_msgs, visualization_msgs").Run() != nil {
+	if exec.CommandContext(t.Context(), python, "-c", "import genpy, dynamic_reconfigure, nav_msgs, map_msgs, tf2_msgs, diagnostic_msgs, rosgraph_msgs, visualization_msgs, sensor_msgs, move_base_msgs").Run() != nil {
 		prereq.Missing(t, "the Python packages of ROS 1's messages are not installed")
 	}
 	type question struct {

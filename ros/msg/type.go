@@ -86,6 +86,27 @@ var definitions = map[string][]string{
 	"geometry_msgs/Transform":                 {"geometry_msgs/Vector3 translation", "geometry_msgs/Quaternion rotation"},
 	"geometry_msgs/TransformStamped":          {"std_msgs/Header header", "string child_frame_id", "geometry_msgs/Transform transform"},
 
+	"sensor_msgs/LaserScan": {
+		"std_msgs/Header header", "float32 angle_min", "float32 angle_max", "float32 angle_increment", "float32 time_increment",
+		"float32 scan_time", "float32 range_min", "float32 range_max", "float32[] ranges", "float32[] intensities",
+	},
+
+	"actionlib_msgs/GoalID": {"time stamp", "string id"},
+	"actionlib_msgs/GoalStatus": {
+		"actionlib_msgs/GoalID goal_id", "uint8 status",
+		"uint8 PENDING=0", "uint8 ACTIVE=1", "uint8 PREEMPTED=2", "uint8 SUCCEEDED=3", "uint8 ABORTED=4", "uint8 REJECTED=5",
+		"uint8 PREEMPTING=6", "uint8 RECALLING=7", "uint8 RECALLED=8", "uint8 LOST=9",
+		"string text",
+	},
+	"actionlib_msgs/GoalStatusArray": {"std_msgs/Header header", "actionlib_msgs/GoalStatus[] status_list"},
+
+	"move_base_msgs/MoveBaseGoal":           {"geometry_msgs/PoseStamped target_pose"},
+	"move_base_msgs/MoveBaseFeedback":       {"geometry_msgs/PoseStamped base_position"},
+	"move_base_msgs/MoveBaseResult":         {},
+	"move_base_msgs/MoveBaseActionGoal":     {"std_msgs/Header header", "actionlib_msgs/GoalID goal_id", "move_base_msgs/MoveBaseGoal goal"},
+	"move_base_msgs/MoveBaseActionFeedback": {"std_msgs/Header header", "actionlib_msgs/GoalStatus status", "move_base_msgs/MoveBaseFeedback feedback"},
+	"move_base_msgs/MoveBaseActionResult":   {"std_msgs/Header header", "actionlib_msgs/GoalStatus status", "move_base_msgs/MoveBaseResult result"},
+
 	"tf2_msgs/TFMessage": {"geometry_msgs/TransformStamped[] transforms"},
 
 	"nav_msgs/Odometry": {
@@ -134,15 +155,20 @@ func nestedField(line string) (typeName, field string, nested bool) {
 	return strings.TrimSuffix(typeName, "[]"), field, strings.Contains(typeName, "/")
 }
 
-// sumText returns the text that a type's MD5 sum is taken of: its lines, each nested type replaced by its own sum.
+// sumText returns the text that a type's MD5 sum is taken of: its lines, constants first, each nested type replaced by its own sum.
 func sumText(name string) string {
-	lines := slices.Clone(definitions[name])
-	for i, line := range lines {
-		if typeName, field, nested := nestedField(line); nested {
-			lines[i] = sum(sumText(typeName)) + " " + field
+	var constants, fields []string
+	for _, line := range definitions[name] {
+		switch typeName, field, nested := nestedField(line); {
+		case strings.Contains(field, "="):
+			constants = append(constants, line)
+		case nested:
+			fields = append(fields, sum(sumText(typeName))+" "+field)
+		default:
+			fields = append(fields, line)
 		}
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(slices.Concat(constants, fields), "\n")
 }
 
 func fullText(name string) string {

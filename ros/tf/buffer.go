@@ -41,10 +41,20 @@ func CheckName(id string) error {
 // Add records a transform. A static one holds at all times. One that gives its child another parent, or changes
 // between static and dynamic, replaces the child's history. A transform that would close a loop is refused.
 func (b *Buffer) Add(m msg.TransformStamped, static bool) error {
+	return b.Receive(m, static, m.Header.Stamp.Time())
+}
+
+// Receive is Add for a transform that arrives at a known time. One that is stamped later than that, or not at all,
+// is no fresher than its arrival, so a sender's fast clock cannot keep its last transform fresh.
+func (b *Buffer) Receive(m msg.TransformStamped, static bool, now time.Time) error {
+	fresh := m.Header.Stamp.Time()
+	if fresh.After(now) || m.Header.Stamp == (msg.Time{}) {
+		fresh = now
+	}
 	parent, child := FrameName(m.Header.FrameID), FrameName(m.ChildFrameID)
 	transform, err := NewTransform(msg.Pose{Position: m.Transform.Translation, Orientation: m.Transform.Rotation})
 	if err = cmp.Or(err, CheckName(m.Header.FrameID), CheckName(m.ChildFrameID)); err == nil {
-		err = b.add(parent, child, static, sample{m.Header.Stamp.Time(), transform})
+		err = b.add(parent, child, static, sample{m.Header.Stamp.Time(), fresh, transform})
 	}
 	if err != nil {
 		return fmt.Errorf("the transform from %.200q to %.200q is refused: %w", parent, child, err)
@@ -96,7 +106,7 @@ func (b *Buffer) Lookup(target, source string, at time.Time, tolerance time.Dura
 	return transform, err
 }
 
-// Update says when the transform between two adjacent frames was last stamped.
+// Update says when the transform between two adjacent frames was last fresh: its stamp or, if that was ahead or zero, its arrival.
 type Update struct {
 	Parent, Child string
 	Stamp         time.Time
@@ -109,8 +119,8 @@ func (b *Buffer) Latest(target, source string) (Transform, Update, error) {
 	var oldest Update
 	transform, err := b.compose(target, source, func(l *link) Transform {
 		s := l.newest()
-		if !l.static && (oldest.Stamp.IsZero() || s.stamp.Before(oldest.Stamp)) {
-			oldest = Update{l.parent, l.child, s.stamp}
+		if !l.static && (oldest.Stamp.IsZero() || s.fresh.Before(oldest.Stamp)) {
+			oldest = Update{l.parent, l.child, s.fresh}
 		}
 		return s.transform
 	})

@@ -13,8 +13,8 @@ const (
 )
 
 type sample struct {
-	stamp     time.Time
-	transform Transform
+	stamp, fresh time.Time
+	transform    Transform
 }
 
 // link is the history of one frame's pose in its parent.
@@ -47,7 +47,7 @@ func (l *link) insert(s sample) {
 
 // at returns the transform at a time. Outside the history it returns the nearest sample and how far off that is.
 func (l *link) at(stamp time.Time) (transform Transform, gap time.Duration) {
-	if l.static {
+	if l.static || l.newest().stamp.Equal(time.Unix(0, 0)) { // one that is never stamped has no history
 		return l.newest().transform, 0
 	}
 	i, found := l.search(stamp)

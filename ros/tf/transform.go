@@ -42,7 +42,12 @@ func (t Transform) Pose() msg.Pose {
 
 // Apply carries a pose from the transform's own frame to the frame that it is given in.
 func (t Transform) Apply(pose Transform) Transform {
-	return Transform{r3.Add(t.translation, r3.Rotation(t.rotation).Rotate(pose.translation)), quat.Mul(t.rotation, pose.rotation)}
+	return Transform{t.Place(pose.translation), quat.Mul(t.rotation, pose.rotation)}
+}
+
+// Place carries a point from the transform's own frame to the frame that it is given in.
+func (t Transform) Place(point r3.Vec) r3.Vec {
+	return r3.Add(t.translation, r3.Rotation(t.rotation).Rotate(point))
 }
 
 func (t Transform) inverse() Transform {

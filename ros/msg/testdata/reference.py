@@ -3,6 +3,7 @@ import base64
 import importlib
 import io
 import json
+import re
 import sys
 
 import dynamic_reconfigure.srv
@@ -35,7 +36,7 @@ def bare_definition(cls):
     """The full text without comments or blank lines, with every nested type's package spelt out."""
     lines, owner = [], cls
     for line in cls._full_text.splitlines():
-        words = line.split("#")[0].split()
+        words = re.sub(r"\s*=\s*", "=", line.split("#")[0]).split()
         if words[:1] == ["MSG:"]:
             owner = find(words[1])
         elif len(words) == 2 and words[1] in owner.__slots__:
