@@ -75,6 +75,32 @@ zones: ""
 # Takes a number from 0 to 20.
 keepout_escape_distance: 0
 
+# ---- Sensed obstacles ----
+
+# A LaserScan topic that marks and clears obstacles.
+# Takes a topic name, or "" for none.
+scan_topic: ""
+
+# An OccupancyGrid topic, in any tf frame, whose cells of 100 are obstacles: a local costmap.
+# Takes a topic name, or "" for none.
+obstacle_topic: ""
+
+# How far from the laser a return marks an obstacle, in metres.
+# Takes a number from 0.1 to 1000.
+scan_range: 10
+
+# Seconds after which an obstacle that is no longer seen is forgotten.
+# Takes a number from 0.1 to 86400.
+obstacle_lifetime: 30
+
+# Seconds of silence on either topic that stop the robot; 0 is no limit; auto is 1 for scans and 3 for grids.
+# Takes auto or a number from 0 to 86400.
+sensor_timeout: auto
+
+# Seconds to wait for a sensed obstacle to go before taking a much longer way.
+# Takes a number from 0 to 86400.
+detour_patience: 10
+
 # ---- Search ----
 
 # The search; each finds an optimal route.
@@ -104,6 +130,10 @@ default_tolerance: 0
 # Seconds after which a search gives up; 0 is no limit.
 # Takes a number from 0 to 86400.
 max_planning_time: 5
+
+# Megabytes after which a search gives up, beside the tables that follow the map's size; 0 is no limit.
+# Takes a number from 0 to 2000.
+max_search_mb: 128
 
 # ---- The path ----
 
@@ -155,6 +185,10 @@ one_direction_at_a_time: false
 # Takes a number from 0 to 1000.
 planner_frequency: 1
 
+# Seconds of failed searches after which a goal ends as failed; 0 is for ever.
+# Takes a number from 0 to 86400.
+planner_patience: 30
+
 # The share of its cost that another route must save to replace the current one.
 # Takes a number from 0 to 1.
 replan_margin: 0.05
@@ -181,7 +215,7 @@ pose_topic: ""
 # Takes a number from 0 to 86400.
 transform_tolerance: 0.3
 
-# Age in seconds at which the pose is stale; 0 is no limit; auto is 1 for tf and odometry, and no limit for other pose topics.
+# Age in seconds at which the pose is stale; 0 is no limit; auto is 1, or transform_tolerance if that is more, for tf and odometry, and no limit for other pose topics.
 # Takes auto or a number from 0 to 86400.
 pose_timeout: auto
 

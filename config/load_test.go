@@ -41,13 +41,14 @@ func TestEachKeyReachesItsField(t *testing.T) {
 		},
 		Planner: planner.Options{
 			Algorithm: "classic", Connectivity: 4, Heuristic: "manhattan", CostTravelMultiplier: 4, AllowUnknown: true,
-			UnknownCost: 17, Landmarks: 5, PoseSpacing: 0.15, UseFinalApproachOrientation: true, KeepoutEscapeDistance: 0.7,
+			UnknownCost: 17, Landmarks: 5, MaxSearchMB: 64, PoseSpacing: 0.15, UseFinalApproachOrientation: true, KeepoutEscapeDistance: 0.7,
 			MotionModel: "grid", Reversing: "freely", MinimumTurningRadius: 0.9, ReversePenalty: 3.5, DirectionChangePenalty: 1.25, OneDirectionAtATime: true,
 		},
 		KeepoutMask: "/site/mask.yaml", Zones: "/site/no go.geojson", KeepoutTopic: "map_keepout", MapTopic: "/site",
 		DefaultTolerance: 0.4, MaxPlanningTime: 6, PlannerFrequency: 7, ReplanMargin: 0.2, XYGoalTolerance: 0.25,
 		YawGoalTolerance: 0.35, RobotBaseFrame: "robot1/base", PoseTopic: "~odom", TransformTolerance: 0.45, PoseTimeout: 8,
-		FailureFolder: "/log/failures", FailureFolderMB: 2.5,
+		FailureFolder: "/log/failures", FailureFolderMB: 2.5, PlannerPatience: 9,
+		ScanTopic: "scan", ObstacleTopic: "/local", ScanRange: 4.5, ObstacleLifetime: 12, SensorTimeout: 0.6, DetourPatience: 3,
 	}
 	sets := []string{
 		"robot_radius=0.31", "footprint=[[1,0],[-1,0.5],[-1,-0.5]]", "footprint_padding=0.2", "padding_at_least_auto=true", "inflate_around_unknown=false", "reversing=freely",
@@ -60,7 +61,8 @@ func TestEachKeyReachesItsField(t *testing.T) {
 		"use_final_approach_orientation=true", "keepout_escape_distance=0.7", "keepout_mask=/site/mask.yaml",
 		"zones=/site/no go.geojson", "keepout_topic=map_keepout", "map_topic=/site",
 		"minimum_turning_radius=0.9", "reverse_penalty=3.5", "direction_change_penalty=1.25", "one_direction_at_a_time=true",
-		"failure_folder=/log/failures", "failure_folder_mb=2.5",
+		"failure_folder=/log/failures", "failure_folder_mb=2.5", "planner_patience=9", "max_search_mb=64",
+		"scan_topic=scan", "obstacle_topic=/local", "scan_range=4.5", "obstacle_lifetime=12", "sensor_timeout=0.6", "detour_patience=3",
 	}
 	got := load(t, Layers{Sets: sets})
 	if diff := cmp.Diff(want, got.Settings); diff != "" {

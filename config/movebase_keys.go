@@ -9,7 +9,7 @@ import (
 // Any of them marks its file as move_base's.
 var moveBaseKeys = strings.Fields(`
 	base_global_planner base_local_planner recovery_behaviors recovery_behavior_enabled controller_frequency
-	controller_patience planner_patience max_planning_retries conservative_reset_dist clearing_rotation_allowed
+	controller_patience max_planning_retries conservative_reset_dist clearing_rotation_allowed
 	clearing_radius shutdown_costmaps oscillation_timeout oscillation_distance make_plan_clear_costmap
 	make_plan_add_unreachable_goal restore_defaults
 

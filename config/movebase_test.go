@@ -118,7 +118,7 @@ func TestMoveBaseTrees(t *testing.T) {
 		{"global_costmap: {robot_radius: 1, lethal_cost_threshold: 254}", "robot_radius=1 lethal_cost_threshold=100", "probably walls"},
 		{"robot_radius: 1\ntrack_unknown_space: no", "robot_radius=1", "stay blocked"},
 		{"robot_radius: 1\nrolling_window: true", "robot_radius=1", "needs a map"},
-		{"robot_radius: 1\nrecovery_behaviour_enabled: true\nplanner_patience: 5\ncolour: red", "robot_radius=1", `"colour" is a key of neither`},
+		{"robot_radius: 1\nrecovery_behaviour_enabled: true\ncontroller_patience: 5\ncolour: red", "robot_radius=1", `"colour" is a key of neither`},
 		{"controller_frequency: 5", "robot_radius=0.46", "move_base's default"},
 		{twoMaps, "robot_radius=1 keepout_topic=no_go", ""},
 		{"yaw_goal_tolerance: deg(180)\nxy_goal_tolerance: !radians (3 - 1) * pi / pi", "yaw_goal_tolerance=3.141592653589793 xy_goal_tolerance=2", ""},
@@ -160,7 +160,7 @@ func TestAHigherSourceWinsOverAnySection(t *testing.T) {
 func TestMoveBaseTreesThatAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"global_costmap: {robot_raduis: 1}":                                "did you mean robot_radius?",
-		"planner_patience: 5\nfootprnt: []":                                "did you mean footprint?",
+		"controller_patience: 5\nfootprnt: []":                             "did you mean footprint?",
 		"global_costmap: {inflation_layer: {inflation_raduis: 1}}":         "did you mean inflation_radius?",
 		"local_costmap: {robot_radius: 0.6}":                               `given only as "local_costmap/robot_radius"`,
 		"global_costmp: {footprint: [[1,1],[1,-1],[-1,0]], static_map: 1}": "given only as",

@@ -45,6 +45,14 @@ func schema(s *Settings) []section {
 			{"zones", filePath{&s.Zones}, "A GeoJSON file of keep-out and extra-cost polygons in map coordinates."},
 			{"keepout_escape_distance", between(&p.KeepoutEscapeDistance, 0, planner.MaxKeepoutEscapeDistance), "How far a robot inside a keep-out may drive to leave it, in metres; 0 never leaves one."},
 		}},
+		{"Sensed obstacles", []setting{
+			{"scan_topic", topicName(&s.ScanTopic), "A LaserScan topic that marks and clears obstacles."},
+			{"obstacle_topic", topicName(&s.ObstacleTopic), "An OccupancyGrid topic, in any tf frame, whose cells of 100 are obstacles: a local costmap."},
+			{"scan_range", between(&s.ScanRange, 0.1, 1000), "How far from the laser a return marks an obstacle, in metres."},
+			{"obstacle_lifetime", between(&s.ObstacleLifetime, 0.1, day), "Seconds after which an obstacle that is no longer seen is forgotten."},
+			{"sensor_timeout", between(&s.SensorTimeout, 0, day).orAuto(AutoSensorTimeout), "Seconds of silence on either topic that stop the robot; 0 is no limit; auto is 1 for scans and 3 for grids."},
+			{"detour_patience", between(&s.DetourPatience, 0, day), "Seconds to wait for a sensed obstacle to go before taking a much longer way."},
+		}},
 		{"Search", []setting{
 			{"algorithm", oneOf(&p.Algorithm, planner.Algorithms()...), "The search; each finds an optimal route."},
 			{"connectivity", oneOf(&p.Connectivity, 4, 8), "Neighbours of a cell."},
@@ -53,6 +61,7 @@ func schema(s *Settings) []section {
 			{"landmarks", between(&p.Landmarks, 0, planner.MaxLandmarks).orAuto(planner.AutoLandmarks), "Number of distance tables that speed up repeated searches; 0 turns them off."},
 			{"default_tolerance", between(&s.DefaultTolerance, 0, 1000), "How far from an unreachable goal a path may end, in metres."},
 			{"max_planning_time", between(&s.MaxPlanningTime, 0, day), "Seconds after which a search gives up; 0 is no limit."},
+			{"max_search_mb", between(&p.MaxSearchMB, 0, planner.MostSearchMB), "Megabytes after which a search gives up, beside the tables that follow the map's size; 0 is no limit."},
 		}},
 		{"The path", []setting{
 			{"smooth", boolean{&p.Smooth}, "Smooth the grid route."},
@@ -70,6 +79,7 @@ func schema(s *Settings) []section {
 		}},
 		{"Navigation", []setting{
 			{"planner_frequency", between(&s.PlannerFrequency, 0, 1000), "Replans a second while a goal is active; 0 replans only when the path is blocked."},
+			{"planner_patience", between(&s.PlannerPatience, 0, day), "Seconds of failed searches after which a goal ends as failed; 0 is for ever."},
 			{"replan_margin", between(&s.ReplanMargin, 0, 1), "The share of its cost that another route must save to replace the current one."},
 			{"xy_goal_tolerance", between(&s.XYGoalTolerance, 0, 1000), "Distance from the goal that counts as arrived, in metres."},
 			{"yaw_goal_tolerance", between(&s.YawGoalTolerance, 0, 7), "Heading error that counts as arrived, in radians."},
@@ -78,7 +88,7 @@ func schema(s *Settings) []section {
 			{"robot_base_frame", frameName(&s.RobotBaseFrame), "The robot's frame in tf."},
 			{"pose_topic", topicName(&s.PoseTopic).orBlank(), "A topic of PoseStamped, PoseWithCovarianceStamped or Odometry that replaces tf as the robot's pose."},
 			{"transform_tolerance", between(&s.TransformTolerance, 0, day), "Seconds by which tf may lag behind a stamp."},
-			{"pose_timeout", between(&s.PoseTimeout, 0, day).orAuto(AutoPoseTimeout), "Age in seconds at which the pose is stale; 0 is no limit; auto is 1 for tf and odometry, and no limit for other pose topics."},
+			{"pose_timeout", between(&s.PoseTimeout, 0, day).orAuto(AutoPoseTimeout), "Age in seconds at which the pose is stale; 0 is no limit; auto is 1, or transform_tolerance if that is more, for tf and odometry, and no limit for other pose topics."},
 		}},
 		{"Saved failures", []setting{
 			{"failure_folder", folderPath{filePath{&s.FailureFolder}}, "Where the node saves a bag of each failed plan, for gridstar replay."},

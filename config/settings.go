@@ -10,9 +10,12 @@ import (
 	"gridstar/planner"
 )
 
-// AutoPoseTimeout is PoseTimeout's default: one second for tf and odometry, and no limit for pose
+// AutoPoseTimeout is PoseTimeout's default: one second, or TransformTolerance if that is more, for tf and odometry, and no limit for pose
 // topics, since a localiser may be silent while the robot rests.
 const AutoPoseTimeout = -1.0
+
+// AutoSensorTimeout is SensorTimeout's default: one second for scans, and three for obstacle grids.
+const AutoSensorTimeout = -1.0
 
 // Settings holds a value for every setting. Units are metres, radians, seconds and hertz;
 // docs/settings.md describes each field under its key.
@@ -24,6 +27,13 @@ type Settings struct {
 	KeepoutMask  string // a map file, which LoadWithSite reads; empty for none
 	Zones        string // a GeoJSON file, likewise
 	KeepoutTopic string // empty for none
+
+	ScanTopic, ObstacleTopic string // empty for none
+	ScanRange                float64
+	ObstacleLifetime         float64
+	SensorTimeout            float64 // 0 is no limit; see AutoSensorTimeout
+	DetourPatience           float64
+	PlannerPatience          float64 // 0 is for ever
 
 	DefaultTolerance float64
 	ReplanMargin     float64
@@ -47,6 +57,11 @@ func Defaults() Settings {
 		Costmap:            costmap.DefaultOptions(),
 		Planner:            planner.DefaultOptions(),
 		MapTopic:           "map",
+		ScanRange:          10,
+		ObstacleLifetime:   30,
+		SensorTimeout:      AutoSensorTimeout,
+		DetourPatience:     10,
+		PlannerPatience:    30,
 		ReplanMargin:       0.05,
 		PlannerFrequency:   1,
 		MaxPlanningTime:    5,

@@ -31,6 +31,9 @@ type NodeConf struct {
 	// OnClock, if set, is called under sim time for each /clock message, after Now has taken its
 	// value. It may be called before NewNode returns.
 	OnClock func(time.Time)
+	// OnPanic, if set, is told of a panic in one of the node's goroutines or callbacks, which then does not end
+	// the program. The node is no longer whole: publish what must be said, and close it.
+	OnPanic func(error)
 }
 
 // SplitArgs separates the arguments of the form name:=value from the others, keeping their order.

@@ -45,7 +45,7 @@ type Node struct {
 
 	ctx       context.Context // ends at shutdown
 	cancel    context.CancelCauseFunc
-	tasks     sync.WaitGroup
+	tasks     tasks
 	closeOnce sync.Once
 
 	mu          sync.Mutex
@@ -67,7 +67,7 @@ func NewNode(ctx context.Context, conf NodeConf) (*Node, error) {
 		return nil, err
 	}
 	n := &Node{
-		names: names, conf: conf,
+		names: names, conf: conf, tasks: tasks{onPanic: conf.OnPanic},
 		publishers:  map[string]*topicWriter{},
 		subscribers: map[string]*Subscriber{},
 		services:    map[string]*ServiceProvider{},
@@ -169,7 +169,7 @@ func (n *Node) Close() {
 		_ = n.listener.Close()
 		n.registrar.leave()
 		n.slave.Close()
-		n.tasks.Wait()
+		n.tasks.group.Wait()
 	})
 }
 

@@ -2,6 +2,7 @@ package navigator
 
 import (
 	"math"
+	"time"
 
 	"gridstar/costmap"
 	"gridstar/planner"
@@ -10,29 +11,49 @@ import (
 // heldPath is the path that the follower holds.
 type heldPath struct {
 	*planner.Tracker
-	version   uint64 // of the costmap that it was last checked on
-	blocked   bool   // ahead of the robot
-	elsewhere bool   // it leads to an earlier goal, or was planned with other options
+	whole     *planner.Tracker // stays at the beginning
+	version   uint64           // of the costmap that it was last checked on
+	elsewhere bool             // it leads to an earlier goal, or was planned with other options
 }
 
 func (n *Navigator) hold(path planner.Path) {
-	n.path = &heldPath{Tracker: n.planner.Track(path), version: n.costmap.Version()}
+	whole := n.planner.Track(path)
+	n.path, n.goal.lastPath = &heldPath{Tracker: whole.Retrack(n.planner), whole: whole, version: n.costmap.Version()}, nil
 }
 
 // usable reports whether there is a path, and it still leads to the goal.
-func (h *heldPath) usable() bool { return h != nil && !h.blocked && !h.elsewhere }
+func (h *heldPath) usable() bool { return h != nil && !h.elsewhere }
 
 func (h *heldPath) end() costmap.Pose { return h.Path().Poses[len(h.Path().Poses)-1] }
 
-// recheck looks at the path on a costmap that may have changed, and reports whether to plan again.
-func (n *Navigator) recheck() bool {
+// watchPath follows the robot along its path, and withdraws that if a change to the costmap has blocked it.
+func (n *Navigator) watchPath(now time.Time) *Report {
 	h := n.path
-	if h == nil || h.version == n.costmap.Version() {
-		return h == nil
+	if h == nil {
+		return nil
 	}
-	h.version, h.blocked = n.costmap.Version(), h.Check() != nil
-	blockedBehind := n.planner.Track(*h.Path()).Check() != nil   // a new path leaves that part out
-	return h.blocked || blockedBehind || h.Path().GoalOffset > 0 // the goal itself may have come free
+	h.Advance(n.robot)
+	if h.version != n.costmap.Version() {
+		mayReachGoal := h.Path().GoalOffset > 0 && n.costmap.ChangesSince(h.version).Cheaper
+		h.version = n.costmap.Version()
+		blocked := h.whole.Retrack(n.planner).Check() != nil // if only behind the robot, a new path leaves that part out
+		n.searchDue = n.searchDue || blocked || mayReachGoal
+		if blocked && h.Check() != nil {
+			if h.usable() {
+				n.goal.lastPath = h.Tracker
+			}
+			return n.postpone("the path is blocked, and another is searched for")
+		}
+	}
+	n.searchDue = n.searchDue || n.atCusp()
+	if n.searchDue && n.own == nil && n.turningToApproach() {
+		n.searchDue = false
+		n.schedule(now)
+		held := *h.Path()
+		held.Kept, held.TotalTime = true, 0
+		return n.report(outcome{status: planner.StatusOK, message: held.Message}, held, true)
+	}
+	return nil
 }
 
 // arrived reports whether the robot is at the end of its path, which may stop short of the goal or
@@ -42,9 +63,9 @@ func (n *Navigator) arrived() bool {
 		return true
 	}
 	if n.options.Planner.UseFinalApproachOrientation {
-		return !n.path.usable() && n.robotIsNear(n.goal) // with no approach, any heading will do
+		return !n.path.usable() && n.robotIsNear(n.goal.pose) // with no approach, any heading will do
 	}
-	return n.robotIsNear(n.goal) && n.robotFaces(n.goal)
+	return n.robotIsNear(n.goal.pose) && n.robotFaces(n.goal.pose)
 }
 
 // turningToApproach reports whether all that is left is to take the heading of the approach.

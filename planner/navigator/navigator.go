@@ -1,10 +1,9 @@
-// Package navigator decides when to plan again. Events change its state, and [Navigator.Step] turns that state
-// into at most one search and one report. It has no sockets, clock or logging, so the same events at the same
-// times give the same reports.
+// Package navigator decides when to plan again. Events change its state. [Navigator.Watch] turns that state into at most
+// one report, and searches are jobs that the caller runs, in line or beside it. It has no goroutines, sockets, clock or
+// logging, so the same events at the same times give the same reports.
 package navigator
 
 import (
-	"context"
 	"errors"
 	"image"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"gridstar/costmap"
 	"gridstar/planner"
+	"gridstar/planner/sensed"
 )
 
 // Statuses that a navigator reports beside those of a search.
@@ -35,6 +35,9 @@ type Options struct {
 	XYGoalTolerance  float64 // metres; the robot has arrived when it is within both goal tolerances
 	YawGoalTolerance float64 // radians
 	MaxWork          int     // cells that one search may visit; 0 is no bound
+	PlannerPatience  float64 // seconds of failing after which a goal ends; 0 is for ever
+	DetourPatience   float64 // seconds to wait for a sensed obstacle before a much longer way
+	ObstacleLifetime float64 // seconds for which an obstacle is kept unseen; 0 is for ever
 }
 
 // outcome is a status with its reason.
@@ -42,6 +45,7 @@ type outcome struct {
 	status      planner.Status
 	message     string
 	explanation *planner.Explanation // of a failure, once it is known
+	offset      float64              // of an arrival from the goal
 }
 
 func waiting(reason string) outcome { return outcome{status: StatusWaiting, message: reason} }
@@ -51,22 +55,30 @@ func waiting(reason string) outcome { return outcome{status: StatusWaiting, mess
 type Navigator struct {
 	options Options
 	costmap *costmap.Costmap // nil, like planner, before the first map
-	planner *planner.Planner
+	planner *planner.Planner // checks paths; it never searches
+	sensed  sensed.Layer
+	plain   *plainMap // nil until there are patches or marks
 
-	goal, robot       costmap.Pose
-	hasGoal, hasRobot bool
-	noGoal, noRobot   outcome // why the goal or the robot's pose is missing
-	noMask            error   // why the mask that planning waits for is missing
-	interruption      string  // why the path must be withdrawn before anything else
+	goal         goal
+	robot        costmap.Pose
+	hasRobot     bool
+	noRobot      outcome // why the robot's pose is missing
+	noMask       error   // why the mask that planning waits for is missing
+	blind        string  // why a sensor cannot be relied on
+	interruption string  // why the path must be withdrawn before anything else
 
 	path     *heldPath // nil if the follower holds none
-	failure  *failure  // nil unless the latest search for this goal failed
 	reported outcome   // zero when the next outcome is news whatever it is
 
-	changed    bool      // an event has come since the last step
-	mapChanged bool      // and one of them was a map, a patch or a mask
+	changed    bool      // an event has come since the last Watch
 	searchDue  bool      // search as soon as there is a map, a goal and a pose
 	nextSearch time.Time // the periodic search; zero if there is none
+
+	lanes    [2]lane
+	own      *Job     // from Start or StartTables, until it is finished
+	epoch    int      // grows whenever a search under way becomes pointless
+	retried  bool     // the latest search failed, and was dropped as out of date
+	hopeless *failure // the latest question that was dear to refuse
 }
 
 // New returns a navigator that is waiting for a map.
@@ -99,7 +111,8 @@ func (n *Navigator) SetMap(grid *costmap.Grid) error {
 	} else if err := n.costmap.Update(grid); err != nil {
 		return err
 	}
-	n.changed, n.mapChanged = true, true
+	n.sensed.Attach(n.costmap)
+	n.changed, n.plain = true, nil
 	return nil
 }
 
@@ -109,11 +122,9 @@ func (n *Navigator) Patch(area image.Rectangle, data []int8) error {
 	if n.costmap == nil {
 		return ErrNoMap
 	}
-	if err := n.costmap.Patch(area, data); err != nil {
-		return err
-	}
-	n.changed, n.mapChanged = true, true
-	return nil
+	n.keepPlainMap()
+	n.changed = true
+	return n.costmap.Patch(area, data)
 }
 
 // AwaitMask stops all planning, for the given reason, until the next SetMask. An empty reason ends the wait.
@@ -135,32 +146,13 @@ func (n *Navigator) SetMask(mask *costmap.Grid) error {
 	if err := n.costmap.SetSite(site); err != nil {
 		return err
 	}
-	n.noMask, n.changed, n.mapChanged = nil, true, true
+	n.renewPlainMap()
+	n.noMask, n.changed = nil, true
 	return nil
-}
-
-// SetGoal replaces the goal. It is kept until the robot arrives or it is cleared, even while no path leads there.
-// The same goal again is answered again, with the path or the explanation that it has.
-func (n *Navigator) SetGoal(goal costmap.Pose) {
-	if !n.hasGoal || goal != n.goal {
-		n.failure = nil
-		if n.path != nil {
-			n.path.elsewhere = true
-		}
-	}
-	n.goal, n.hasGoal, n.reported = goal, true, outcome{}
-	n.changed, n.searchDue = true, true
-}
-
-// ClearGoal drops the goal. The next step withdraws the path and reports the given status and reason.
-func (n *Navigator) ClearGoal(status planner.Status, reason string) {
-	n.hasGoal, n.noGoal, n.reported = false, outcome{status: status, message: reason}, outcome{}
-	n.changed = true
 }
 
 // SetPose says where the robot is.
 func (n *Navigator) SetPose(robot costmap.Pose) {
-	n.searchDue = n.searchDue || !n.hasRobot
 	n.robot, n.hasRobot, n.changed = robot, true, true
 }
 
@@ -169,29 +161,16 @@ func (n *Navigator) ClearPose(status planner.Status, reason string) {
 	n.hasRobot, n.noRobot, n.changed = false, outcome{status: status, message: reason}, true
 }
 
-// Interrupt voids the path and the timer, as when time jumps back or the map changes its frame.
+// Interrupt voids the path, the timers and the sensed obstacles, as when time jumps back or the map changes its frame.
 // One step withdraws the path for the given reason, and the step after it plans afresh.
 func (n *Navigator) Interrupt(reason string) {
-	n.interruption, n.failure, n.changed, n.searchDue = reason, nil, true, true
+	n.interruption, n.goal.failingSince, n.nextSearch = reason, time.Time{}, time.Time{}
+	n.sensed.Clear()
+	n.startOver()
 }
 
-// Prepare builds tables that make later searches faster, and reports whether it has finished.
-// It is for idle time: when ctx ends it stops, and the next call goes on from there.
-func (n *Navigator) Prepare(ctx context.Context) bool {
-	return n.planner == nil || n.planner.Prepare(ctx) == nil
-}
-
-// Plan answers a question about the current map. It leaves the goal, the path and the timer as they are.
-// A tolerance of 0 means the default one.
-func (n *Navigator) Plan(ctx context.Context, start, goal costmap.Pose, tolerance float64) (planner.Path, error) {
-	if n.planner == nil {
-		return planner.Path{}, ErrNoMap
-	}
-	if n.noMask != nil {
-		return planner.Path{}, n.noMask
-	}
-	if tolerance == 0 {
-		tolerance = n.options.DefaultTolerance
-	}
-	return n.planner.Plan(ctx, planner.Request{Start: start, Goal: goal, Tolerance: tolerance, MaxWork: n.options.MaxWork})
+// startOver forgets what searches have found out, and asks for another.
+func (n *Navigator) startOver() {
+	n.goal.way, n.hopeless, n.changed, n.searchDue = way{}, nil, true, true
+	n.epoch++
 }

@@ -63,7 +63,7 @@ func expect(t *testing.T, report *navigator.Report, want string) {
 		got = string(report.Status) + ", path"
 	}
 	if got != want {
-		t.Fatalf("got %s, want %s: %+v", got, want, report)
+		t.Fatalf("got %s, want %s: %.300s", got, want, fmt.Sprint(report))
 	}
 }
 
@@ -96,8 +96,7 @@ func TestFailureIsRetriedQuietly(t *testing.T) {
 	n.SetGoal(goal)
 	expect(t, n.Step(t.Context(), epoch.Add(time.Second)), "no_path, stop")
 	n.SetPose(costmap.Pose{X: 4, Y: 4})
-	expect(t, n.Step(t.Context(), epoch.Add(time.Second)), "nothing")
-	expect(t, n.Step(t.Context(), epoch.Add(2*time.Second)), "ok, path")
+	expect(t, n.Step(t.Context(), epoch.Add(time.Second)), "ok, path")
 }
 
 func TestArrivalNeedsBothTolerances(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"gridstar/planner"
 )
 
-// Reconfigure replaces the options, except for the site. The map with its patches and masks, the goal and
+// Reconfigure replaces the options, except for the site. The map with its patches, masks and marks, the goal and
 // the pose stay, and the next step plans again. On error nothing changes.
 func (n *Navigator) Reconfigure(o Options) error {
 	o.Costmap.Site = n.options.Costmap.Site
@@ -20,7 +20,8 @@ func (n *Navigator) Reconfigure(o Options) error {
 			return err
 		}
 	}
-	n.options, n.failure, n.changed, n.searchDue = checked.options, nil, true, true
+	n.options = checked.options
+	n.startOver()
 	return nil
 }
 
@@ -39,7 +40,9 @@ func (n *Navigator) rebuild(o Options) (err error) {
 	if err != nil {
 		return err
 	}
-	n.costmap, n.planner, n.mapChanged = costs, search, true
+	n.costmap, n.planner = costs, search
+	n.sensed.Attach(costs)
+	n.renewPlainMap()
 	if n.path != nil {
 		n.path.Tracker = n.path.Retrack(search)
 		n.path.version, n.path.elsewhere = 0, true // no costmap has version 0, so it is checked again

@@ -2,144 +2,149 @@ package navigator
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
+	"slices"
 	"time"
 
+	"gridstar/costmap"
 	"gridstar/planner"
 )
-
-// blockedWork is how many cells a search may visit while the follower holds a blocked path.
-// Past it the path is withdrawn, and the search starts again.
-const blockedWork = 200_000
 
 // Report is what a step has to tell.
 type Report struct {
 	Status  planner.Status
 	Message string       // the reason, for a person
-	Path    planner.Path // to be read only; has poses only if Status is ok, and figures after any search
+	Path    planner.Path // to be read only; has poses only if Status is ok, figures after any search, and GoalOffset on arrival
 	Publish bool         // the follower must be sent Path.Poses; none stop it
 	Repeat  bool         // the previous report gave the same status and explanation for the same goal
 
 	// Explanation is the cause of a failure, to be read only. It stays the same pointer until it changes.
 	Explanation *planner.Explanation
+	// Failed is set when a search has just failed.
+	Failed *Search
 }
 
-// NextStep returns when Step is next needed: the zero time if at once, and false if only after another event.
+// Search is what went into a search.
+type Search struct {
+	Request planner.Request
+	Costs   *costmap.Costmap // to be read only, and only until the next job starts
+}
+
+// Step is Watch or, if that has no news, one job from Start to Finish. It returns nil if there is no news.
+// A deadline on ctx fails a search with a timeout. Cancelling ctx drops its result, and the next step searches again.
+func (n *Navigator) Step(ctx context.Context, now time.Time) *Report {
+	if report := n.Watch(now); report != nil {
+		return report
+	}
+	job := n.Start(now)
+	if job == nil {
+		return nil
+	}
+	job.Run(ctx)
+	return n.Finish(job, now)
+}
+
+// NextStep returns when Step, or Watch and Start, is next needed: the zero time if at once, and false if only after another event.
 func (n *Navigator) NextStep() (at time.Time, ok bool) {
-	if n.changed || n.explanationDue() {
+	if n.changed {
 		return time.Time{}, true
 	}
-	return n.nextSearch, !n.nextSearch.IsZero()
+	times := []time.Time{n.nextSearch, n.patienceEnd(), n.nextExpiry()}
+	if n.own == nil && n.ready() {
+		f := n.goal.failure
+		switch {
+		case n.explanationDue() || n.searchDue && f == nil:
+			return time.Time{}, true
+		case n.searchDue:
+			times = append(times, f.notBefore)
+		default:
+			times = append(times, n.detourEnd())
+		}
+	}
+	if times = slices.DeleteFunc(times, time.Time.IsZero); len(times) == 0 {
+		return time.Time{}, false
+	}
+	return slices.MinFunc(times, time.Time.Compare), true
 }
 
-// Unanswered reports whether a search is owed, as after one was pre-empted.
-func (n *Navigator) Unanswered() bool {
-	_, missing := n.missingInput()
-	return n.searchDue && !missing
-}
-
-// Step acts on the events so far, with at most one search or explanation, and returns nil if there is no news.
-// A deadline on ctx fails the search with a timeout. Cancelling ctx pre-empts it: its result is dropped,
-// and the next step searches again if that is still wanted.
-func (n *Navigator) Step(ctx context.Context, now time.Time) *Report {
-	interruption := n.interruption
+// Watch acts on the events so far, and returns nil if there is no news. It withdraws a path that is no longer safe,
+// ends goals, and decides whether a search is due. It never searches, so it takes no longer while jobs run.
+func (n *Navigator) Watch(now time.Time) *Report {
+	interruption, g := n.interruption, &n.goal
 	n.changed, n.interruption = false, ""
+	n.expireMarks(now)
 	if interruption != "" && n.path != nil {
 		return n.postpone(interruption)
 	}
-	if n.hasGoal && n.hasRobot && n.arrived() {
-		n.hasGoal, n.noGoal = false, outcome{status: StatusArrived, message: "the robot is at its goal"}
-		if !n.robotIsNear(n.goal) {
-			n.noGoal.message = fmt.Sprintf("the robot is at the end of its path, %.2f m from the goal", n.robot.Point().Distance(n.goal.Point()))
-		}
+	if g.pursued() && n.hasRobot && n.arrived() {
+		n.arrive()
+	}
+	switch why, missing := n.missingInput(); {
+	case !g.pursued():
+	case missing && (why.status != StatusWaiting || why == waiting(n.blind)):
+		n.endure(now, why)
+	case !missing && g.failure != nil && !g.failingSince.IsZero():
+		n.endure(now, g.failure.told)
+	default:
+		g.failingSince = time.Time{}
 	}
 	if why, missing := n.missingInput(); missing {
-		n.nextSearch = time.Time{}
-		return n.withdraw(why, planner.Path{})
+		n.nextSearch, n.searchDue = time.Time{}, true
+		return n.withdraw(why, planner.Path{GoalOffset: why.offset})
 	}
-	if n.path != nil {
-		n.path.Advance(n.robot)
+	timed := reached(now, n.nextSearch)
+	if timed {
+		n.schedule(now)
 	}
-	if n.mapChanged {
-		n.mapChanged = false
-		n.searchDue = n.recheck() || n.searchDue
+	if g.failure != nil {
+		return n.watchFailure(now, timed)
 	}
-	searchDue := n.searchDue || n.atCusp() || (!n.nextSearch.IsZero() && !now.Before(n.nextSearch))
-	switch {
-	case n.explanationDue() && (!searchDue || n.failureStands()):
-		n.changed = searchDue
-		return n.explain(ctx)
-	case searchDue:
-		return n.search(ctx, now)
-	}
-	return nil
+	n.searchDue = n.searchDue || timed || n.waitIsOver(now)
+	return n.watchPath(now)
+}
+
+// ready reports whether there is all that a search needs.
+func (n *Navigator) ready() bool {
+	_, missing := n.missingInput()
+	return !missing
 }
 
 func (n *Navigator) missingInput() (why outcome, missing bool) {
 	switch {
-	case !n.hasGoal && n.noGoal != outcome{}:
-		return n.noGoal, true
+	case !n.goal.pursued() && n.goal.idle != outcome{}:
+		return n.goal.idle, true
 	case n.costmap == nil:
 		return waiting(ErrNoMap.Error()), true
 	case n.noMask != nil:
 		return waiting(n.noMask.Error()), true
-	case !n.hasGoal:
+	case !n.goal.pursued():
 		return waiting("no goal has arrived yet"), true
+	case n.hasRobot && n.blind != "":
+		return waiting(n.blind), true
 	}
 	return n.noRobot, !n.hasRobot
 }
 
-// replan returns the held path or a better one.
-func (n *Navigator) replan(ctx context.Context, request planner.Request) (planner.Path, error) {
-	switch {
-	case n.turningToApproach():
-		held := *n.path.Path()
-		held.Kept, held.TotalTime = true, 0
-		return held, nil
-	case n.path.usable():
-		return n.path.Replan(ctx, request, n.options.ReplanMargin)
+// schedule sets the time of the periodic search.
+func (n *Navigator) schedule(now time.Time) {
+	n.nextSearch = time.Time{}
+	if frequency := n.options.PlannerFrequency; frequency > 0 {
+		n.nextSearch = now.Add(seconds(1 / frequency))
 	}
-	return n.planner.Plan(ctx, request)
 }
 
-func (n *Navigator) search(ctx context.Context, now time.Time) *Report {
-	request := planner.Request{Start: n.robot, Goal: n.goal, Tolerance: n.options.DefaultTolerance, MaxWork: n.options.MaxWork}
-	request.CuspTolerance = n.options.XYGoalTolerance
-	hurried := n.path != nil && n.path.blocked && (request.MaxWork == 0 || request.MaxWork > blockedWork)
-	if hurried {
-		request.MaxWork = blockedWork
-	}
-	n.searchDue = true
-	path, err := n.replan(ctx, request)
-	switch {
-	case errors.Is(ctx.Err(), context.Canceled):
-		if n.path != nil && !n.path.usable() {
-			// A stream of pre-emptions must not keep a bad path alive.
-			return n.postpone("the search was pre-empted")
-		}
-		n.changed = true
-		return nil
-	case hurried && errors.Is(err, planner.ErrTimeout) && ctx.Err() == nil:
-		return n.postpone("the path is blocked, and the search for another goes on")
-	}
-	n.searchDue, n.nextSearch = false, time.Time{}
-	if frequency := n.options.PlannerFrequency; frequency > 0 {
-		const longest = 1e18 // nanoseconds; fits a Duration
-		n.nextSearch = now.Add(time.Duration(min(math.Ceil(float64(time.Second)/frequency), longest)))
-	}
-	if err != nil {
-		return n.fail(request, err, path)
-	}
-	n.hold(path)
-	n.failure, n.changed = nil, n.arrived() || n.atCusp() && !path.Kept
-	return n.report(outcome{status: planner.StatusOK, message: path.Message}, path, true)
+// seconds converts to a duration, rounded up.
+func seconds(s float64) time.Duration {
+	const longest = 1e18 // nanoseconds; fits a Duration
+	return time.Duration(min(math.Ceil(s*float64(time.Second)-1e-3), longest))
 }
+
+// reached reports whether a time is set, and has come.
+func reached(now, at time.Time) bool { return !at.IsZero() && !now.Before(at) }
 
 // postpone withdraws the path and asks for another step at once.
 func (n *Navigator) postpone(reason string) *Report {
-	n.changed = true
+	n.changed, n.searchDue = true, true
 	return n.withdraw(waiting(reason), planner.Path{})
 }
 
@@ -155,7 +160,7 @@ func (n *Navigator) withdraw(why outcome, figures planner.Path) *Report {
 }
 
 func (n *Navigator) report(what outcome, path planner.Path, publish bool) *Report {
-	repeat := what.status == n.reported.status && what.explanation == n.reported.explanation
+	repeat := what.status == n.reported.status && what.explanation == n.reported.explanation && n.goal.State != GoalFailed
 	n.reported = what
 	return &Report{Status: what.status, Message: what.message, Path: path, Publish: publish, Repeat: repeat, Explanation: what.explanation}
 }

@@ -4,7 +4,6 @@
 package bridge
 
 import (
-	"context"
 	"log/slog"
 	"time"
 
@@ -38,6 +37,7 @@ type Output struct {
 	CostmapChanged bool           // what [Bridge.Costmap] returned earlier is out of date
 	Failure        *Failure       // set if Status tells of a failed search
 	Cells          []costmap.Cell // the grid route behind Plan, as in [planner.Path]; read-only
+	Action         ActionOutput
 	Logs           []Log
 }
 
@@ -53,17 +53,19 @@ type Bridge struct {
 	jumpedTo time.Time // where the latest jump back landed
 	received bool      // input has come since the last step
 	patience time.Time // until then a missing transform is awaited; after that it is an error
-	wake     time.Time // when patience or the robot's pose runs out; zero if neither matters
+	wake     time.Time // when patience, the robot's pose or a sensor runs out; zero if none matters
 
-	mapFrame       string // empty before the first map
-	patches        patchOrder
-	mapStamp       msg.Time
-	mask           topicMask
-	costmapChanged bool
-	takenVersion   uint64 // of the costmap, at the last TakeCostmapChange; 0 if all is new
-	health         Health
+	mapFrame     string // empty before the first map
+	patches      patchOrder
+	mapStamp     msg.Time
+	mask         topicMask
+	toldVersion  uint64 // of the costmap, at the last output; 0 if all is new
+	takenVersion uint64 // of the costmap, at the last TakeCostmapChange; 0 if all is new
+	health       Health
 
-	goal      *goal       // the latest, even if it has ended; nil before the first
+	sensors   sensors
+	action    actionServer
+	goal      goal        // the latest, even if it has ended
 	pose      poseReading // the latest on pose_topic
 	liveFrame string      // the frame of the path that the follower holds; empty if it holds none
 
@@ -92,6 +94,9 @@ func navigatorOptions(s config.Settings, o Options) navigator.Options {
 		XYGoalTolerance:  s.XYGoalTolerance,
 		YawGoalTolerance: s.YawGoalTolerance,
 		MaxWork:          o.MaxWork,
+		PlannerPatience:  s.PlannerPatience,
+		DetourPatience:   s.DetourPatience,
+		ObstacleLifetime: s.ObstacleLifetime,
 	}
 }
 
@@ -104,7 +109,7 @@ func (b *Bridge) Reconfigure(now time.Time, s config.Settings) error {
 	}
 	b.settings = s
 	if b.navigator.Costmap() != before {
-		b.costmapChanged, b.takenVersion = true, 0
+		b.toldVersion, b.takenVersion = 0, 0
 		b.logCostmapWarnings()
 	}
 	return nil
@@ -129,7 +134,21 @@ func (b *Bridge) Receive(now time.Time, f Frame) {
 	case InputGoal:
 		b.receiveGoal(f.Data)
 	case InputCancel:
-		b.endGoal(planner.StatusCancelled, "the goal was cancelled")
+		b.navigator.ClearGoal(planner.StatusCancelled, cancelReason)
+	case InputActionGoal:
+		b.receiveActionGoal(f.Data)
+	case InputActionCancel:
+		b.receiveActionCancel(f.Data)
+	case InputScan:
+		b.receiveScan(f.Data)
+	case InputObstacles:
+		if err := b.receiveObstacles(f.Data); err != nil {
+			b.noteUse(&b.sensors.grid, b.settings.ObstacleTopic, b.now, err)
+		}
+	case InputObstacleUpdate:
+		if err := b.receiveObstaclePatch(f.Data); err != nil {
+			b.noteUse(&b.sensors.grid, b.settings.ObstacleTopic, b.now, err)
+		}
 	case InputPose:
 		b.receivePose(f)
 	case InputTF, InputStaticTF:
@@ -137,71 +156,18 @@ func (b *Bridge) Receive(now time.Time, f Frame) {
 	}
 }
 
-// Step acts on the messages so far, with at most one search or explanation, and is cheap when there is nothing to do.
-// A deadline on ctx fails the search with a timeout. Cancelling ctx pre-empts it; the next step tries again.
-func (b *Bridge) Step(ctx context.Context, now time.Time) Output {
-	b.setTime(now)
-	b.received, b.wake = false, time.Time{}
-	if b.goal.is(goalUnplaced) {
-		b.placeGoal()
-	}
-	if b.goal.is(goalActive) {
-		b.trackRobot()
-	}
-	var out Output
-	if report := b.navigator.Step(ctx, now); report != nil {
-		if report.Status == navigator.StatusArrived {
-			b.goal.state = goalEnded
-		}
-		out = b.announce(report)
-		out.Failure = b.failure(report)
-	}
-	out.CostmapChanged, b.costmapChanged = b.costmapChanged, false
-	out.Logs = b.log.drain()
-	return out
-}
-
-// NextStep returns when Step is next needed, which may be in the past, and false if only after another message.
-func (b *Bridge) NextStep() (at time.Time, ok bool) {
-	at, ok = b.navigator.NextStep()
-	switch {
-	case b.received || (ok && at.IsZero()):
-		return b.now, true
-	case !b.wake.IsZero() && (!ok || b.wake.Before(at)):
-		return b.wake, true
-	}
-	return at, ok
-}
-
-// Unanswered reports whether a search is owed, as after one was pre-empted.
-func (b *Bridge) Unanswered() bool { return b.navigator.Unanswered() }
-
-// Prepare is [navigator.Navigator.Prepare].
-func (b *Bridge) Prepare(ctx context.Context) bool { return b.navigator.Prepare(ctx) }
-
-// ShutdownReason is the reason in the last status of a live run. Recorded baselines are read by it.
-const ShutdownReason = "the node is shutting down"
-
-// Shutdown ends the goal and returns the empty path that stops the follower.
-func (b *Bridge) Shutdown(now time.Time) Output {
-	b.setTime(now)
-	b.endGoal(planner.StatusCancelled, ShutdownReason)
-	out := b.announce(&navigator.Report{Status: planner.StatusCancelled, Message: ShutdownReason, Publish: true})
-	out.Logs = b.log.drain()
-	return out
-}
-
 // setTime notes the time. When it has jumped back, all that was known of the robot's motion is void.
 func (b *Bridge) setTime(now time.Time) {
+	now = now.Round(0) // a monotonic reading would hide a step of the system clock
 	jumped := now.Before(b.now.Add(-clockJitter))
 	b.now = now
 	if !jumped {
 		return
 	}
-	b.log.add(slog.LevelWarn, "time jumped back: dropping tf, the robot's pose and the path")
+	b.log.add(slog.LevelWarn, "time jumped back: dropping tf, the robot's pose, sensed obstacles and the path")
 	b.jumpedTo = now
 	b.transforms.ClearDynamic()
-	b.pose, b.patches = poseReading{}, patchOrder{}
+	b.pose, b.patches, b.sensors, b.action.recall = poseReading{}, patchOrder{}, sensors{}, msg.Time{}
 	b.navigator.Interrupt("time jumped back")
 	b.renewPatience()
 }

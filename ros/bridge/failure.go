@@ -17,23 +17,20 @@ type Failure struct {
 	Settings    config.Settings
 	Frame       string // of the grids and the poses
 	Start, Goal costmap.Pose
-	Map         costmap.Grid  // with its patches; clone its cells to keep them past the bridge's next call
-	TopicMask   *costmap.Grid // nil without keepout_topic; never changes
+	Map         costmap.Grid   // with its patches; clone its cells to keep them past the bridge's next call
+	Sensed      []costmap.Cell // of Map
+	TopicMask   *costmap.Grid  // nil without keepout_topic; never changes
 }
 
 // failure returns nil unless the report is of a failed search.
 func (b *Bridge) failure(report *navigator.Report) *Failure {
-	switch report.Status {
-	case planner.StatusNoPath, planner.StatusStartBlocked, planner.StatusGoalBlocked,
-		planner.StatusStartOutside, planner.StatusGoalOutside, planner.StatusTimeout:
-	default:
+	if report.Failed == nil {
 		return nil
 	}
-	costs := b.navigator.Costmap()
-	start, _, _ := b.locateRobot() // there is no search without it
+	costs, request := report.Failed.Costs, report.Failed.Request
 	f := &Failure{
 		Time: b.now, Status: report.Status, Work: report.Path.Work, Settings: b.settings,
-		Frame: b.mapFrame, Start: start, Goal: PoseOf(b.goal.pose.Pose()), Map: *costs.Occupancy(),
+		Frame: b.mapFrame, Start: request.Start, Goal: request.Goal, Map: *costs.Occupancy(), Sensed: costs.SensedCells(),
 	}
 	if masks := costs.Options().Site.Masks; b.settings.KeepoutTopic != "" {
 		f.TopicMask = masks[len(masks)-1]

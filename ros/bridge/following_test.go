@@ -109,22 +109,6 @@ func TestEscapeOutlastsMapsThatLeaveItAlone(t *testing.T) {
 	r.expectStop("start_blocked")
 }
 
-func TestBlockedPathIsWithdrawnBeforeALongSearch(t *testing.T) {
-	loaded, err := config.Load(config.Layers{Sets: []string{"algorithm=classic", "heuristic=none", "landmarks=0"}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	r := newRig(t, func(s *config.Settings) { s.Planner = loaded.Planner })
-	r.begin(emptyGrid(700, 700), 17, 1, 19, 1)
-	r.expectPath(17, 1, 19, 1)
-	r.sendMap(filled(emptyGrid(700, 700), image.Rect(360, 0, 361, 680)), "map")
-	r.collect(r.bridge.Step(t.Context(), r.now))
-	if len(r.plans) != 1 || len(r.plans[0].Poses) > 0 {
-		t.Fatalf("the first step gave %d plans and %q", len(r.plans), r.status.Message)
-	}
-	r.checkPath(r.expect(2, "ok")[1], 17, 1, 19, 1)
-}
-
 func TestArrivalAtARelocatedGoal(t *testing.T) {
 	box := []image.Rectangle{image.Rect(48, 18, 53, 19), image.Rect(48, 22, 53, 23), image.Rect(48, 18, 49, 23), image.Rect(52, 18, 53, 23)}
 	for _, c := range []struct {

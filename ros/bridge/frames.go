@@ -36,6 +36,9 @@ func (b *Bridge) readPose(m msg.PoseStamped) (p stampedPose, err error) {
 	return p, err
 }
 
+// mostAhead is how far a localiser may date its transform forward without a warning.
+const mostAhead = 5 * time.Second
+
 func (b *Bridge) receiveTransforms(data []byte, static bool) {
 	var m msg.TFMessage
 	if err := m.Decode(data); err != nil {
@@ -46,8 +49,11 @@ func (b *Bridge) receiveTransforms(data []byte, static bool) {
 		if !static && b.predatesJump(transform.Header.Stamp) {
 			continue
 		}
-		if err := b.transforms.Add(transform, static); err != nil {
+		if err := b.transforms.Receive(transform, static, b.now); err != nil {
 			b.refuse(slog.LevelWarn, err.Error())
+		} else if ahead := transform.Header.Stamp.Time().Sub(b.now); !static && ahead > mostAhead && b.log.isNews(b.now, "skew") {
+			b.log.add(slog.LevelWarn, fmt.Sprintf("the transform from %q to %q is stamped %.0f s ahead of this node's clock; check that the clocks agree",
+				transform.Header.FrameID, transform.ChildFrameID, ahead.Seconds()))
 		}
 	}
 }
@@ -84,7 +90,7 @@ func (b *Bridge) poseTimeout(streaming bool) time.Duration {
 	case b.settings.PoseTimeout != config.AutoPoseTimeout:
 		return seconds(b.settings.PoseTimeout)
 	case streaming:
-		return time.Second
+		return max(time.Second, seconds(b.settings.TransformTolerance))
 	}
 	return 0
 }
@@ -94,7 +100,7 @@ func (b *Bridge) renewPatience() { b.patience = b.now.Add(seconds(b.settings.Tra
 // missingTransformStatus is waiting while the transform may still be on its way, and an error after that.
 func (b *Bridge) missingTransformStatus() planner.Status {
 	if b.now.Before(b.patience) {
-		b.wake = b.patience
+		b.wakeBy(b.patience)
 		return navigator.StatusWaiting
 	}
 	return navigator.StatusTFError

@@ -1,44 +1,42 @@
 package bridge
 
 import (
-	"gridstar/planner"
+	"time"
+
 	"gridstar/planner/navigator"
 	"gridstar/ros/msg"
 )
 
-type goalState int
+const cancelReason = "the goal was cancelled"
 
-const (
-	goalUnplaced goalState = iota // held until there is a map, and briefly for a transform to its frame
-	goalActive                    // with the navigator
-	goalEnded
-)
-
+// goal is the message behind the navigator's goal record.
 type goal struct {
-	stampedPose // in the map's frame once placed
-	state       goalState
-	number      int             // counts from 1
+	stampedPose                 // in the map's frame once placed
 	sent        msg.PoseStamped // as it arrived
-	heldFor     string          // the reason last given for holding it
+	cameAt      time.Time
+	placed      bool   // or else held until there is a map, and briefly for a transform to its frame
+	heldFor     string // the reason last given for holding it
 }
 
-func (g *goal) is(state goalState) bool { return g != nil && g.state == state }
+func (b *Bridge) goalIsActive() bool { return b.navigator.Goal().State == navigator.GoalActive }
 
-// receiveGoal replaces the goal even with a bad one, since its sender no longer wants the old.
 func (b *Bridge) receiveGoal(data []byte) {
-	g := &goal{number: 1}
-	if b.goal != nil {
-		g.number += b.goal.number
-	}
-	b.goal = g
-	err := g.sent.Decode(data)
+	var sent msg.PoseStamped
+	err := sent.Decode(data)
+	b.beginGoal(sent, err)
+}
+
+// beginGoal replaces the goal even with a bad one, since its sender no longer wants the old.
+func (b *Bridge) beginGoal(sent msg.PoseStamped, err error) {
+	b.settle(b.navigator.BeginGoal())
+	b.goal = goal{sent: sent, cameAt: b.now}
 	if err == nil {
-		g.stampedPose, err = b.readPose(g.sent)
+		b.goal.stampedPose, err = b.readPose(sent)
 	}
 	if err != nil {
 		reason := "the goal is refused: " + err.Error()
 		b.countRefusal(reason)
-		b.endGoal(navigator.StatusBadGoal, reason)
+		b.navigator.ClearGoal(navigator.StatusBadGoal, reason)
 		return
 	}
 	b.renewPatience()
@@ -48,7 +46,7 @@ func (b *Bridge) receiveGoal(data []byte) {
 // placeGoal transforms the goal to the map's frame and hands it to the navigator. From then on it stays put,
 // however the frame it came in moves.
 func (b *Bridge) placeGoal() {
-	g := b.goal
+	g := &b.goal
 	if b.mapFrame == "" {
 		b.holdGoal(navigator.ErrNoMap)
 		return
@@ -58,12 +56,12 @@ func (b *Bridge) placeGoal() {
 		if status := b.missingTransformStatus(); status == navigator.StatusWaiting {
 			b.holdGoal(err)
 		} else {
-			b.endGoal(status, "the goal is dropped: "+err.Error())
+			b.navigator.ClearGoal(status, "the goal is dropped: "+err.Error())
 		}
 		return
 	}
-	g.pose, g.frame, g.state, g.heldFor = pose, b.mapFrame, goalActive, ""
-	b.navigator.SetGoal(PoseOf(pose.Pose()))
+	g.pose, g.frame, g.placed, g.heldFor = pose, b.mapFrame, true, ""
+	b.navigator.PlaceGoal(PoseOf(pose.Pose()))
 }
 
 func (b *Bridge) holdGoal(cause error) {
@@ -71,11 +69,4 @@ func (b *Bridge) holdGoal(cause error) {
 		b.goal.heldFor = reason
 		b.navigator.ClearGoal(navigator.StatusWaiting, reason)
 	}
-}
-
-func (b *Bridge) endGoal(status planner.Status, reason string) {
-	if b.goal != nil {
-		b.goal.state = goalEnded
-	}
-	b.navigator.ClearGoal(status, reason)
 }

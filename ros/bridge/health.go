@@ -14,6 +14,8 @@ type Health struct {
 	PoseExpiry time.Time // when it goes stale; zero if never
 	PoseErr    error     // why there is no pose to plan from
 
+	SensorErr error // why a configured sensor cannot be relied on
+
 	GoalActive bool
 
 	Refused        int    // messages of any input
@@ -24,7 +26,8 @@ type Health struct {
 // Health returns the state of the inputs as of the latest call that took a time.
 func (b *Bridge) Health() Health {
 	h := b.health
-	h.GoalActive = b.goal.is(goalActive) || b.goal.is(goalUnplaced)
+	h.GoalActive = b.goalIsActive()
+	_, h.SensorErr = b.checkSensors()
 	if h.Maps == 0 {
 		return h
 	}

@@ -31,7 +31,7 @@ func (b *Bridge) receiveMap(data []byte) error {
 	if costs := b.navigator.Costmap(); costs != nil {
 		before = costs.Geometry()
 	}
-	if err := b.changeCostmap(func() error { return b.navigator.SetMap(grid) }); err != nil {
+	if err := b.navigator.SetMap(grid); err != nil {
 		return err
 	}
 	b.health.Maps++
@@ -44,26 +44,14 @@ func (b *Bridge) receiveMap(data []byte) error {
 	return nil
 }
 
-// changeCostmap hands the navigator a map, a patch or a mask, and notes whether that changed any cost.
-func (b *Bridge) changeCostmap(change func() error) error {
-	var version uint64
-	if costs := b.navigator.Costmap(); costs != nil {
-		version = costs.Version()
-	}
-	if err := change(); err != nil {
-		return err
-	}
-	b.costmapChanged = b.costmapChanged || b.navigator.Costmap().Version() != version
-	return nil
-}
-
 func (b *Bridge) setMapFrame(frame string) {
 	b.navigator.Interrupt(fmt.Sprintf("the map's frame changed from %q to %q", b.mapFrame, frame))
-	b.mapFrame, b.costmapChanged, b.takenVersion = frame, true, 0
+	b.mapFrame, b.toldVersion, b.takenVersion = frame, 0, 0
+	b.sensors.scan, b.sensors.grid, b.sensors.obstacles.placed = sensor{}, sensor{}, false
 	b.renewPatience()
 	b.applyMask()
-	if b.goal.is(goalActive) {
-		b.goal.state, b.goal.stamp = goalUnplaced, b.now
+	if b.goal.placed {
+		b.goal.placed, b.goal.stamp = false, b.now
 	}
 }
 

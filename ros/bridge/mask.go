@@ -36,7 +36,7 @@ func (b *Bridge) applyMask() {
 	switch {
 	case b.mapFrame == "":
 	case m.offered != nil && m.offeredFrame == b.mapFrame:
-		if err := b.changeCostmap(func() error { return b.navigator.SetMask(m.offered) }); err != nil {
+		if err := b.navigator.SetMask(m.offered); err != nil {
 			b.refuseMask(err)
 			return
 		}

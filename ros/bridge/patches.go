@@ -57,20 +57,27 @@ func (b *Bridge) applyPatch(m *msg.OccupancyGridUpdate) error {
 	if b.mapFrame == "" {
 		return navigator.ErrNoMap
 	}
-	if frame := tf.FrameName(m.Header.FrameID); frame != "" && frame != b.mapFrame {
-		return fmt.Errorf("it is in frame %q, and must be in the map's, %q", frame, b.mapFrame)
+	area, err := patchArea(m, b.mapFrame, b.navigator.Costmap().Geometry())
+	if err == nil {
+		err = b.navigator.Patch(area, m.Data)
 	}
-	size := b.navigator.Costmap().Geometry()
-	if m.X < 0 || m.Y < 0 || int64(m.X)+int64(m.Width) > int64(size.Width) || int64(m.Y)+int64(m.Height) > int64(size.Height) {
-		return fmt.Errorf("its %d x %d cells at (%d, %d) are not within the map's %d x %d", m.Width, m.Height, m.X, m.Y, size.Width, size.Height)
-	}
-	area := image.Rect(0, 0, int(m.Width), int(m.Height)).Add(image.Pt(int(m.X), int(m.Y)))
-	if err := b.changeCostmap(func() error { return b.navigator.Patch(area, m.Data) }); err != nil {
+	if err != nil {
 		return err
 	}
 	b.health.Patches++
 	b.health.MapAt = b.now
 	return nil
+}
+
+// patchArea returns the cells that a patch replaces on a map of some frame and size.
+func patchArea(m *msg.OccupancyGridUpdate, mapFrame string, size costmap.Geometry) (image.Rectangle, error) {
+	if frame := tf.FrameName(m.Header.FrameID); frame != "" && frame != mapFrame {
+		return image.Rectangle{}, fmt.Errorf("it is in frame %q, and must be in the map's, %q", frame, mapFrame)
+	}
+	if m.X < 0 || m.Y < 0 || int64(m.X)+int64(m.Width) > int64(size.Width) || int64(m.Y)+int64(m.Height) > int64(size.Height) {
+		return image.Rectangle{}, fmt.Errorf("its %d x %d cells at (%d, %d) are not within the map's %d x %d", m.Width, m.Height, m.X, m.Y, size.Width, size.Height)
+	}
+	return image.Rect(0, 0, int(m.Width), int(m.Height)).Add(image.Pt(int(m.X), int(m.Y))), nil
 }
 
 // replayPatches lays over a new map the patches that came before it but are stamped after it.

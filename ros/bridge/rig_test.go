@@ -24,13 +24,17 @@ type rig struct {
 	status         *msg.DiagnosticStatus // latched
 	logs           string
 	costmapChanged bool
+	withdrawals    int // of blocked paths, which are not among the plans and statuses
+	results        []*msg.MoveBaseActionResult
+	feedback       []*msg.MoveBaseActionFeedback
+	failure        *bridge.Failure
 }
 
-// newRig has no pose timeout and no periodic planning, unless change sets them.
+// newRig has no pose timeout, no periodic planning and endless patience, unless change sets them.
 func newRig(t *testing.T, change func(*config.Settings)) *rig {
 	t.Helper()
 	settings := config.Defaults()
-	settings.PlannerFrequency, settings.PoseTimeout = 0, 0
+	settings.PlannerFrequency, settings.PoseTimeout, settings.PlannerPatience = 0, 0, 0
 	if change != nil {
 		change(&settings)
 	}
@@ -117,6 +121,18 @@ func (r *rig) run(span time.Duration) {
 }
 
 func (r *rig) collect(out bridge.Output) {
+	r.results, r.costmapChanged = append(r.results, out.Action.Results...), r.costmapChanged || out.CostmapChanged
+	if out.Action.Feedback != nil {
+		r.feedback = append(r.feedback, out.Action.Feedback)
+	}
+	if out.Failure != nil {
+		r.failure = out.Failure
+	}
+	if out.Status != nil && strings.HasPrefix(out.Status.Message, "waiting: the path is blocked") {
+		r.checkEmpty(out.Plan)
+		r.withdrawals++
+		out.Plan, out.Status = nil, nil
+	}
 	if out.Plan != nil {
 		r.plans = append(r.plans, out.Plan)
 	}
@@ -129,7 +145,6 @@ func (r *rig) collect(out bridge.Output) {
 	for _, line := range out.Logs {
 		r.logs += line.Level.String() + " " + line.Text + "\n"
 	}
-	r.costmapChanged = r.costmapChanged || out.CostmapChanged
 }
 
 // expect steps, then requires a new status that starts with prefix and holds each part, and a number of new plans.

@@ -6,9 +6,9 @@ import (
 	"log/slog"
 	"time"
 
-	"gridstar/costmap"
 	"gridstar/planner/navigator"
 	"gridstar/ros/msg"
+	"gridstar/ros/tf"
 )
 
 var errNoPoseYet = errors.New("no pose has arrived yet")
@@ -62,8 +62,9 @@ func (b *Bridge) trackRobot() {
 	pose, expiry, err := b.locateRobot()
 	switch {
 	case err == nil:
-		b.wake = expiry
-		b.navigator.SetPose(pose)
+		b.wakeBy(expiry)
+		b.navigator.SetPose(PoseOf(pose.Pose()))
+		b.feedBack(pose)
 	case errors.Is(err, errNoPoseYet):
 		b.navigator.ClearPose(navigator.StatusWaiting, err.Error())
 	default:
@@ -72,12 +73,11 @@ func (b *Bridge) trackRobot() {
 }
 
 // locateRobot returns the robot's pose in the map's frame, and when that goes stale: zero if never.
-func (b *Bridge) locateRobot() (pose costmap.Pose, expiry time.Time, err error) {
+func (b *Bridge) locateRobot() (pose tf.Transform, expiry time.Time, err error) {
 	topic, reading := b.settings.PoseTopic, &b.pose
 	switch {
 	case topic == "":
-		transform, expiry, err := b.currentTransform(b.settings.RobotBaseFrame)
-		return PoseOf(transform.Pose()), expiry, err
+		return b.currentTransform(b.settings.RobotBaseFrame)
 	case reading.err != nil:
 		return pose, expiry, reading.err
 	case reading.frame == "":
@@ -89,9 +89,7 @@ func (b *Bridge) locateRobot() (pose costmap.Pose, expiry time.Time, err error) 
 		if !b.now.Before(own) {
 			err = fmt.Errorf("the pose on %s is older than pose_timeout (%v)", topic, timeout)
 		}
-		if expiry.IsZero() || own.Before(expiry) {
-			expiry = own
-		}
+		expiry = earliest(expiry, own)
 	}
-	return PoseOf(transform.Apply(reading.pose).Pose()), expiry, err
+	return transform.Apply(reading.pose), expiry, err
 }

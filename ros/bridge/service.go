@@ -15,15 +15,50 @@ import (
 	"gridstar/ros/tf"
 )
 
-// MakePlan answers a make_plan call, and leaves the goal, the path and the costmap as they are.
-// There is always a response to send. An error only says why its plan is empty, and the next step logs it.
+// MakePlan is Ask, Run and Answer.
 func (b *Bridge) MakePlan(ctx context.Context, now time.Time, request *msg.GetPlanRequest) (*msg.GetPlanResponse, error) {
+	question := b.Ask(now, request)
+	question.Run(ctx)
+	return b.Answer(question)
+}
+
+// Question is a make_plan call that is being answered. There is one at a time.
+type Question struct {
+	goal  msg.PoseStamped
+	frame string         // the map's, when it was asked
+	job   *navigator.Job // nil if there is an error
+	err   error
+}
+
+// Ask takes in a make_plan call. It leaves the goal, the path and the costmap as they are.
+func (b *Bridge) Ask(now time.Time, request *msg.GetPlanRequest) *Question {
 	b.setTime(now)
-	poses, err := b.makePlan(ctx, request)
-	if err != nil && !errors.Is(err, context.Canceled) {
-		b.logNoPlan(request.Goal, err)
+	b.sense()
+	job, err := b.jobFor(request)
+	return &Question{request.Goal, b.mapFrame, job, err}
+}
+
+// Run searches. It may be called in another goroutine.
+func (q *Question) Run(ctx context.Context) {
+	if q.job != nil {
+		q.job.Run(ctx)
 	}
-	return &msg.GetPlanResponse{Plan: *pathMessage(poses, b.planningFrame(), now)}, err
+}
+
+// Answer returns the response to a question that has run. An error only says why its plan is empty, and the next
+// step logs it. After [navigator.ErrOutdated], ask again.
+func (b *Bridge) Answer(q *Question) (*msg.GetPlanResponse, error) {
+	path, err := planner.Path{}, q.err
+	if q.job != nil {
+		path, err = b.navigator.Answer(q.job)
+	}
+	if q.frame != b.mapFrame {
+		path, err = planner.Path{}, navigator.ErrOutdated
+	}
+	if err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, navigator.ErrOutdated) {
+		b.logNoPlan(q.goal, err)
+	}
+	return &msg.GetPlanResponse{Plan: *pathMessage(path.Poses, b.planningFrame(), b.now)}, err
 }
 
 // logNoPlan throttles by the goal and the kind of failure, not the text: move_base retries without pause,
@@ -35,7 +70,7 @@ func (b *Bridge) logNoPlan(goal msg.PoseStamped, err error) {
 	}
 }
 
-func (b *Bridge) makePlan(ctx context.Context, request *msg.GetPlanRequest) ([]costmap.Pose, error) {
+func (b *Bridge) jobFor(request *msg.GetPlanRequest) (*navigator.Job, error) {
 	if b.mapFrame == "" {
 		return nil, navigator.ErrNoMap
 	}
@@ -51,11 +86,7 @@ func (b *Bridge) makePlan(ctx context.Context, request *msg.GetPlanRequest) ([]c
 	if err != nil {
 		return nil, fmt.Errorf("the goal: %w", err)
 	}
-	path, err := b.navigator.Plan(ctx, start, goal, tolerance)
-	if err != nil {
-		return nil, err
-	}
-	return path.Poses, nil
+	return b.navigator.Ask(start, goal, tolerance), nil
 }
 
 func (b *Bridge) requestedStart(m msg.PoseStamped) (costmap.Pose, error) {
@@ -63,7 +94,7 @@ func (b *Bridge) requestedStart(m msg.PoseStamped) (costmap.Pose, error) {
 		return b.requestedPose(m)
 	}
 	pose, _, err := b.locateRobot()
-	return pose, err
+	return PoseOf(pose.Pose()), err
 }
 
 func (b *Bridge) requestedPose(m msg.PoseStamped) (costmap.Pose, error) {

@@ -61,9 +61,10 @@ func (b *Bridge) statusValues(report *navigator.Report) []msg.KeyValue {
 	add := func(key, value string) { values = append(values, msg.KeyValue{Key: key, Value: value}) }
 	addNumber := func(key string, v float64) { add(key, strconv.FormatFloat(v, 'f', 6, 64)) }
 	addStamp := func(key string, t msg.Time) { add(key, fmt.Sprintf("%d.%09d", t.Sec, t.Nsec)) }
-	if g := b.goal; g != nil {
+	if g, record := &b.goal, b.navigator.Goal(); record.ID > 0 {
 		sent := PoseOf(g.sent.Pose)
-		add("goal_number", strconv.Itoa(g.number))
+		add("goal_number", strconv.Itoa(record.ID))
+		add("goal_state", string(record.State))
 		addStamp("goal_stamp", g.sent.Header.Stamp)
 		add("goal_frame", g.sent.Header.FrameID)
 		addNumber("goal_x", sent.X)
@@ -85,6 +86,9 @@ func (b *Bridge) statusValues(report *navigator.Report) []msg.KeyValue {
 		addNumber("escape_length", path.EscapeLength)
 		addNumber("goal_offset", path.GoalOffset)
 		add("kept", strconv.FormatBool(path.Kept))
+	}
+	if report.Status == navigator.StatusArrived {
+		addNumber("goal_offset", path.GoalOffset)
 	}
 	if report.Explanation != nil {
 		add("cause", string(report.Explanation.Cause))

@@ -1,8 +1,6 @@
 package bridge
 
 import (
-	"bytes"
-
 	"gridstar/config"
 	"gridstar/ros/msg"
 )
@@ -13,11 +11,17 @@ const (
 	StatusTopic     = "~status"
 	CostmapTopic    = "~costmap"
 	MarkersTopic    = "~markers"
+	NavigateAction  = "~navigate"
 	MakePlanService = "~make_plan"
 )
 
-// CostmapUpdates names the output of the costmap's patches.
-var CostmapUpdates = Topic{Name: CostmapTopic, Suffix: "_updates"}
+// The outputs whose names follow another's: the costmap's patches, and the action's.
+var (
+	CostmapUpdates      = Topic{Name: CostmapTopic, Suffix: "_updates"}
+	ActionStatusTopic   = Topic{Name: NavigateAction, Suffix: "/status"}
+	ActionFeedbackTopic = Topic{Name: NavigateAction, Suffix: "/feedback"}
+	ActionResultTopic   = Topic{Name: NavigateAction, Suffix: "/result"}
+)
 
 // Input is the role of a topic.
 type Input int
@@ -32,23 +36,24 @@ const (
 	InputStaticTF
 	InputMask
 	InputMapUpdate
+	InputActionGoal
+	InputActionCancel
+	InputScan
+	InputObstacles
+	InputObstacleUpdate
 )
 
-// Preempts reports whether a new message on this input makes a running [Bridge.Step] pointless.
-func (i Input) Preempts() bool { return i == InputGoal || i == InputCancel || i == InputMask }
+// IsGoal reports whether an input brings goals.
+func (i Input) IsGoal() bool { return i == InputGoal || i == InputActionGoal }
+
+// IsCancel reports whether an input ends them.
+func (i Input) IsCancel() bool { return i == InputCancel || i == InputActionCancel }
 
 // Frame is one message as it came off the wire or out of a bag.
 type Frame struct {
 	Input Input
 	Type  string // the publisher's, such as "nav_msgs/Odometry"; read only for InputPose
 	Data  []byte // without a length prefix
-}
-
-// Repeats reports whether a stamped message differs from an earlier one only in its number and stamp.
-func (f Frame) Repeats(earlier Frame) bool {
-	const numberAndStamp = 12 // bytes
-	return len(f.Data) > numberAndStamp && len(f.Data) == len(earlier.Data) &&
-		bytes.Equal(f.Data[numberAndStamp:], earlier.Data[numberAndStamp:])
 }
 
 // Topic is a topic that feeds a bridge, or just the name of an output.
@@ -74,19 +79,29 @@ func (t Topic) Subscription(resolve func(string) string) string {
 func Topics(s config.Settings) []Topic {
 	transforms := []msg.Type{new(msg.TFMessage).Type()}
 	grids := []msg.Type{new(msg.OccupancyGrid).Type()}
+	patches := []msg.Type{new(msg.OccupancyGridUpdate).Type()}
 	topics := []Topic{
 		{Input: InputStaticTF, Name: "/tf_static", Types: transforms},
 		{Input: InputTF, Name: "/tf", Types: transforms},
 		{Input: InputMap, Name: s.MapTopic, Types: grids},
-		{Input: InputMapUpdate, Name: s.MapTopic, Suffix: "_updates", Types: []msg.Type{new(msg.OccupancyGridUpdate).Type()}},
+		{Input: InputMapUpdate, Name: s.MapTopic, Suffix: "_updates", Types: patches},
 		{Input: InputGoal, Name: "move_base_simple/goal", Types: []msg.Type{poseStampedType}},
 		{Input: InputCancel, Name: "~cancel", Types: []msg.Type{new(msg.Empty).Type()}},
+		{Input: InputActionGoal, Name: NavigateAction, Suffix: "/goal", Types: []msg.Type{new(msg.MoveBaseActionGoal).Type()}},
+		{Input: InputActionCancel, Name: NavigateAction, Suffix: "/cancel", Types: []msg.Type{new(msg.GoalID).Type()}},
 	}
 	if s.PoseTopic != "" {
 		topics = append(topics, Topic{Input: InputPose, Name: s.PoseTopic, Types: []msg.Type{poseStampedType, poseWithCovarianceType, odometryType}})
 	}
 	if s.KeepoutTopic != "" {
 		topics = append(topics, Topic{Input: InputMask, Name: s.KeepoutTopic, Types: grids})
+	}
+	if s.ScanTopic != "" {
+		topics = append(topics, Topic{Input: InputScan, Name: s.ScanTopic, Types: []msg.Type{new(msg.LaserScan).Type()}})
+	}
+	if s.ObstacleTopic != "" {
+		topics = append(topics, Topic{Input: InputObstacles, Name: s.ObstacleTopic, Types: grids},
+			Topic{Input: InputObstacleUpdate, Name: s.ObstacleTopic, Suffix: "_updates", Types: patches})
 	}
 	return topics
 }

@@ -45,7 +45,7 @@ func (l *loop) advertiseCostmap() error {
 // greeting has the loop build a new subscriber's first message.
 func greeting[T any](l *loop, build func() *T) func() *T {
 	return func() *T {
-		m, _ := ask(context.Background(), l, func(context.Context) (*T, bool) { return build(), true })
+		m, _ := ask(context.Background(), l, build)
 		return m
 	}
 }

@@ -16,13 +16,15 @@ const (
 	// warningTime is how long a loss or a slow answer stays a warning.
 	warningTime = 10 * time.Second
 	slowAnswer  = time.Second
+	// stuckTime is how long one round of the loop may take. Only a very large map needs as much.
+	stuckTime = 2 * time.Second
 )
 
-// vitals is what the loop last saw. Diagnostics read it, so that they go on during a search.
+// vitals is what the loop last saw. Diagnostics read it, so that they go on if it is stuck.
 type vitals struct {
 	bridge.Health
-	at   time.Time // ROS time
-	idle bool      // the loop has no input waiting, so Health still holds
+	at        time.Time // ROS time
+	busySince time.Time // by the wall clock; zero while the loop sleeps, when Health still holds
 
 	answers    int
 	latency    time.Duration // of the latest answer, by the wall clock
@@ -67,13 +69,13 @@ func (l *loop) diagnose(ctx context.Context) {
 		var v vitals
 		l.monitor.update(func(shared *vitals) { v = *shared })
 		now := l.node.Now()
-		if v.idle {
+		if v.busySince.IsZero() {
 			v.at = now
 		}
 		if lost := l.losses(v); lost != known {
 			known, lostAt = lost, time.Now()
 		}
-		statuses := []msg.DiagnosticStatus{v.mapStatus(), v.poseStatus(), v.latencyStatus(), v.dropStatus(known, lostAt)}
+		statuses := []msg.DiagnosticStatus{v.mapStatus(), v.poseStatus(), v.sensorStatus(), v.loopStatus(), v.latencyStatus(), v.dropStatus(known, lostAt)}
 		for i := range statuses {
 			statuses[i].Name, statuses[i].HardwareID = strings.TrimPrefix(l.node.Name(), "/")+": "+statuses[i].Name, "none"
 		}
@@ -98,7 +100,7 @@ func everyPeriod(ctx context.Context, period time.Duration, work func()) {
 func (l *loop) losses(v vitals) losses {
 	// A whole costmap that gives way to a newer one is no loss.
 	lost := losses{inbox: l.inbox.dropped.Load(), refused: v.Refused + int(l.mistyped.Load())}
-	lost.publishers = l.plans.Dropped() + l.statuses.Dropped() + l.markers.Dropped() + l.costmap.patches.Dropped() + l.diagnostics.Dropped()
+	lost.publishers = l.plans.Dropped() + l.statuses.Dropped() + l.markers.Dropped() + l.costmap.patches.Dropped() + l.diagnostics.Dropped() + l.action.results.Dropped()
 	for _, subscriber := range l.subscribers {
 		lost.subscribers += subscriber.Dropped()
 	}
@@ -144,6 +146,22 @@ func (v vitals) poseStatus() msg.DiagnosticStatus {
 		s.Level, s.Message = v.lacking(), v.PoseErr.Error()
 	case !v.PoseExpiry.IsZero() && !v.at.Before(v.PoseExpiry):
 		s.Level, s.Message = v.lacking(), "the robot's pose is older than pose_timeout"
+	}
+	return s
+}
+
+func (v vitals) sensorStatus() msg.DiagnosticStatus {
+	if v.SensorErr != nil {
+		return msg.DiagnosticStatus{Name: "sensors", Level: v.lacking(), Message: v.SensorErr.Error()}
+	}
+	return msg.DiagnosticStatus{Name: "sensors", Message: "ok"}
+}
+
+func (v vitals) loopStatus() msg.DiagnosticStatus {
+	s := msg.DiagnosticStatus{Name: "loop", Message: "ok"}
+	if busy := time.Since(v.busySince); !v.busySince.IsZero() && busy > stuckTime {
+		s.Level, s.Message = msg.DiagnosticError, "the loop is stuck, and nothing watches the path"
+		s.Values = []msg.KeyValue{figure("stuck_s", busy.Seconds())}
 	}
 	return s
 }

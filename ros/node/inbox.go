@@ -1,7 +1,6 @@
 package node
 
 import (
-	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -18,35 +17,35 @@ const (
 )
 
 // inbox carries frames from the subscribers' goroutines to the loop, in order of arrival and in
-// bounded memory. A map or a mask replaces a queued one, unless a patch needs that map. Past its budget,
-// a stream of goals, poses or transforms loses its oldest frames; any other input makes its sender wait,
+// bounded memory. A grid replaces a queued one, unless a patch needs that. Past its budget,
+// a stream of plain goals, poses, scans or transforms loses its oldest frames; any other input makes its sender wait,
 // so that none of it is lost.
 type inbox struct {
 	ready   chan struct{} // signalled after each put, and when sim time moves
 	dropped atomic.Uint64 // frames of streams that were lost
 
-	mutex   sync.Mutex
-	taken   sync.Cond
-	frames  []bridge.Frame
-	bytes   map[bridge.Input]int
-	latest  map[bridge.Input]bridge.Frame // of the inputs that pre-empt
-	urgent  map[bridge.Input]bool         // those of them with news in the queue
-	preempt func()                        // cancels the latest search, if the news is reason enough
-	closed  bool
-	goalAt  time.Time // by the wall clock, when the latest goal was put
+	mutex  sync.Mutex
+	taken  sync.Cond
+	frames []bridge.Frame
+	bytes  map[bridge.Input]int
+	closed bool
+	goalAt time.Time // by the wall clock, when the latest goal was put
 }
 
 func newInbox() *inbox {
-	in := &inbox{ready: make(chan struct{}, 1), bytes: map[bridge.Input]int{}, preempt: func() {}}
-	in.latest, in.urgent = map[bridge.Input]bridge.Frame{}, map[bridge.Input]bool{}
+	in := &inbox{ready: make(chan struct{}, 1), bytes: map[bridge.Input]int{}}
 	in.taken.L = &in.mutex
 	return in
 }
 
 // isStream reports whether later frames of an input outdate earlier ones.
-func isStream(input bridge.Input) bool { return input == bridge.InputTF || input == bridge.InputPose }
+func isStream(input bridge.Input) bool {
+	return input == bridge.InputTF || input == bridge.InputPose || input == bridge.InputScan
+}
 
-func isGrid(input bridge.Input) bool { return input == bridge.InputMap || input == bridge.InputMask }
+func isGrid(input bridge.Input) bool {
+	return input == bridge.InputMap || input == bridge.InputMask || input == bridge.InputObstacles
+}
 
 func budget(input bridge.Input) int {
 	if input == bridge.InputMap || input == bridge.InputMapUpdate {
@@ -54,8 +53,6 @@ func budget(input bridge.Input) int {
 	}
 	return inputBudget
 }
-
-func anyInput(bridge.Input) bool { return true }
 
 func size(f bridge.Frame) int { return len(f.Data) + frameOverhead }
 
@@ -79,12 +76,8 @@ func (in *inbox) put(f bridge.Frame) {
 	}
 	in.frames = append(in.frames, f)
 	in.bytes[f.Input] += size(f)
-	if f.Input == bridge.InputGoal {
+	if f.Input.IsGoal() {
 		in.goalAt = time.Now()
-	}
-	if f.Input.Preempts() && !f.Repeats(in.latest[f.Input]) {
-		in.latest[f.Input], in.urgent[f.Input] = f, true
-		in.preempt()
 	}
 	in.wake()
 }
@@ -96,7 +89,7 @@ func (in *inbox) supersede(input bridge.Input) {
 			in.remove(i)
 			return
 		}
-		if f.Input == bridge.InputMapUpdate && input == bridge.InputMap {
+		if f.Input == bridge.InputMapUpdate && input == bridge.InputMap || f.Input == bridge.InputObstacleUpdate && input == bridge.InputObstacles {
 			return
 		}
 	}
@@ -107,17 +100,17 @@ func (in *inbox) remove(i int) {
 	in.frames = slices.Delete(in.frames, i, i+1)
 }
 
-// take removes and returns the queued frames of the wanted inputs, oldest first.
+// take removes and returns the queued frames of the wanted inputs, oldest first. A cancel takes along the goals before it.
 func (in *inbox) take(wanted func(bridge.Input) bool) []bridge.Frame {
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
+	cancels := wanted(bridge.InputCancel) && in.bytes[bridge.InputCancel]+in.bytes[bridge.InputActionCancel] > 0
 	var frames []bridge.Frame
 	in.frames = slices.DeleteFunc(in.frames, func(f bridge.Frame) bool {
-		if !wanted(f.Input) {
+		if !wanted(f.Input) && !cancels {
 			return false
 		}
 		frames = append(frames, f)
-		delete(in.urgent, f.Input)
 		in.bytes[f.Input] -= size(f)
 		return true
 	})
@@ -125,26 +118,11 @@ func (in *inbox) take(wanted func(bridge.Input) bool) []bridge.Frame {
 	return frames
 }
 
-// preemptible returns a context for one search, cancelled as soon as a cancel is queued or, unless
-// the search is protected, a different goal or mask.
-func (in *inbox) preemptible(ctx context.Context, protected bool) (context.Context, context.CancelFunc) {
-	ctx, cancel := context.WithCancel(ctx)
+// hasGoal reports whether a goal is queued.
+func (in *inbox) hasGoal() bool {
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	in.preempt = func() {
-		if in.urgent[bridge.InputCancel] || (!protected && len(in.urgent) > 0) {
-			cancel()
-		}
-	}
-	in.preempt()
-	return ctx, cancel
-}
-
-// hasUrgent reports whether a frame that pre-empts is queued.
-func (in *inbox) hasUrgent() bool {
-	in.mutex.Lock()
-	defer in.mutex.Unlock()
-	return len(in.urgent) > 0
+	return in.bytes[bridge.InputGoal]+in.bytes[bridge.InputActionGoal] > 0
 }
 
 func (in *inbox) goalTime() time.Time {

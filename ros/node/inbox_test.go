@@ -86,45 +86,18 @@ func TestFloodOfStaticTransformsWaitsAndLosesNone(t *testing.T) {
 	})
 }
 
-func TestOnlyGoalsMasksAndCancelsPreempt(t *testing.T) {
-	for input, want := range map[bridge.Input]bool{
-		bridge.InputGoal: true, bridge.InputCancel: true, bridge.InputMask: true,
-		bridge.InputMap: false, bridge.InputPose: false, bridge.InputTF: false, bridge.InputStaticTF: false,
-	} {
-		in := newInbox()
-		running, stopRunning := in.preemptible(t.Context(), false)
-		in.put(frame(input, ""))
-		late, stopLate := in.preemptible(t.Context(), false)
-		in.take(anyInput)
-		next, stopNext := in.preemptible(t.Context(), false)
-		if (running.Err() != nil) != want || (late.Err() != nil) != want || next.Err() != nil {
-			t.Errorf("input %v: running search %v, search begun with it queued %v, next search %v", input, running.Err(), late.Err(), next.Err())
-		}
-		stopRunning()
-		stopLate()
-		stopNext()
-	}
-}
+func anyInput(bridge.Input) bool { return true }
 
-func TestRepeatedGoalsAndProtectedSearches(t *testing.T) {
-	in := newInbox()
-	for i, c := range []struct {
-		frame               bridge.Frame
-		protected, preempts bool
-	}{
-		{frame(bridge.InputGoal, "0001stamp001 here"), false, true},
-		{frame(bridge.InputGoal, "0002stamp002 here"), false, false},
-		{frame(bridge.InputGoal, "0003stamp003 away"), false, true},
-		{frame(bridge.InputGoal, "0004stamp004 here"), true, false},
-		{frame(bridge.InputCancel, ""), true, true},
-		{frame(bridge.InputCancel, ""), true, true},
-	} {
-		search, stop := in.preemptible(t.Context(), c.protected)
-		in.put(c.frame)
-		if (search.Err() != nil) != c.preempts || len(in.take(anyInput)) != 1 {
-			t.Errorf("frame %d: the search has the error %v", i, search.Err())
-		}
-		stop()
+func TestCancelTakesAlongTheGoalsThatWereLeftWaiting(t *testing.T) {
+	in, noGoals := newInbox(), func(input bridge.Input) bool { return !input.IsGoal() }
+	in.put(frame(bridge.InputActionGoal, "goal"))
+	in.put(frame(bridge.InputTF, "tf"))
+	if got := texts(in.take(noGoals)); !slices.Equal(got, []string{"tf"}) || !in.hasGoal() {
+		t.Errorf("got %q", got)
+	}
+	in.put(frame(bridge.InputCancel, "cancel"))
+	if got := texts(in.take(noGoals)); !slices.Equal(got, []string{"goal", "cancel"}) || in.hasGoal() {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"errors"
 	"sync/atomic"
 	"time"
 
@@ -12,17 +11,20 @@ import (
 	"gridstar/ros/msg"
 )
 
-// loop is the one goroutine that drives the bridge. Others reach it through the inbox and ask.
+// loop is the one goroutine that drives the bridge. It never waits for a search: those run beside it.
+// Others reach it through the inbox and its channels.
 type loop struct {
 	node     *ros.Node
 	inbox    *inbox
-	jobs     chan job
+	errands  chan func()
 	bridge   *bridge.Bridge
 	settings atomic.Pointer[config.Settings] // only the loop replaces them
+	work     workers
 
 	plans    *ros.Publisher[msg.Path]
 	statuses *ros.Publisher[msg.DiagnosticStatus]
 	markers  *ros.Publisher[msg.MarkerArray]
+	action   actionFeed
 	costmap  costmapFeed
 	failures *failureSaver // nil without failure_folder
 
@@ -31,31 +33,15 @@ type loop struct {
 	mistyped    atomic.Int64 // messages of a wrong type
 	monitor     monitor
 	goalAt      time.Time // by the wall clock, when the goal came; zero once it is answered
-
-	// Once a search has been pre-empted, searches run to their end for as long as goals come faster
-	// than answers. Otherwise a stream of goals would get none.
-	protected bool
-
-	prepareAt time.Time // by the wall clock, when to work on the planner's tables; zero if they are built
+	pathFrame   string    // of the latest path
 }
 
-// job is work for another goroutine. It runs once the path is up to date, and again if it is not done.
-type job func(context.Context) (done bool)
-
-// ask has the loop run work as a job, and waits for the result.
-func ask[T any](ctx context.Context, l *loop, work func(context.Context) (result T, done bool)) (T, error) {
+// ask has the loop do something quick, and waits for the result.
+func ask[T any](ctx context.Context, l *loop, errand func() T) (none T, err error) {
 	results := make(chan T, 1)
-	deliver := func(ctx context.Context) bool {
-		result, done := work(ctx)
-		if done {
-			results <- result
-		}
-		return done
-	}
-	var none T
-	for jobs := l.jobs; ; jobs = nil {
+	for errands := l.errands; ; errands = nil {
 		select {
-		case jobs <- deliver:
+		case errands <- func() { results <- errand() }:
 		case result := <-results:
 			return result, nil
 		case <-ctx.Done():
@@ -66,54 +52,57 @@ func ask[T any](ctx context.Context, l *loop, work func(context.Context) (result
 	}
 }
 
+// run watches until ctx ends. However it ends, the follower is stopped.
 func (l *loop) run(ctx context.Context) {
-	var pending job
+	defer func() { l.publish(l.bridge.Shutdown(l.node.Now())) }()
+	defer func() {
+		if cause := recover(); cause != nil { // the bridge may be past use
+			l.plans.Publish(&msg.Path{Header: msg.Header{Stamp: msg.TimeOf(l.node.Now()), FrameID: l.pathFrame}})
+			l.node.Panicked(cause)
+		}
+	}()
 	for ctx.Err() == nil {
 		l.receive()
-		if preempted := l.step(ctx); preempted {
-			continue
-		}
+		l.tell(l.bridge.Watch(l.node.Now()))
+		l.collect()
+		l.dispatch(ctx)
 		l.publishCostmap()
-		if pending == nil || pending(ctx) {
-			l.prepare(ctx)
-			pending = l.wait(ctx)
-		}
+		l.wait(ctx)
 	}
-	l.publish(l.bridge.Shutdown(l.node.Now()))
 }
 
-// receive hands the bridge what is queued, and then the poses and transforms that came meanwhile: a
+// receive hands the bridge what is queued, and then the streams that came meanwhile: a
 // large map takes long enough to make the robot's pose look stale.
 func (l *loop) receive() {
-	for _, wanted := range [...]func(bridge.Input) bool{anyInput, isStream} {
-		for _, frame := range l.inbox.take(wanted) {
-			if frame.Input == bridge.InputGoal {
-				l.goalAt = l.inbox.goalTime()
-			}
-			l.bridge.Receive(l.node.Now(), frame)
-		}
+	holdsGoals := !l.work.graceEnd().IsZero()
+	for _, frame := range l.inbox.take(func(input bridge.Input) bool { return !holdsGoals || !input.IsGoal() }) {
+		l.hand(frame)
+	}
+	for _, frame := range l.inbox.take(isStream) {
+		l.hand(frame)
 	}
 }
 
-// step lets the bridge plan, if it wants to, and publishes the outcome.
-func (l *loop) step(ctx context.Context) (preempted bool) {
-	ctx, release := l.settings.Load().WithPlanningTime(ctx)
-	defer release()
-	ctx, stop := l.inbox.preemptible(ctx, l.protected)
-	defer stop()
-	out := l.bridge.Step(ctx, l.node.Now())
-	l.protected = l.inbox.hasUrgent() && (l.protected || l.bridge.Unanswered())
+func (l *loop) hand(frame bridge.Frame) {
+	if frame.Input.IsGoal() {
+		l.goalAt = l.inbox.goalTime()
+	}
+	l.bridge.Receive(l.node.Now(), frame)
+}
+
+// tell publishes the bridge's news, and notes it.
+func (l *loop) tell(out bridge.Output) {
 	l.publish(out)
 	l.observe(out)
 	if l.failures != nil {
 		l.failures.offer(out, l.settings.Load())
 	}
-	return errors.Is(ctx.Err(), context.Canceled)
 }
 
 func (l *loop) publish(out bridge.Output) {
 	if out.Plan != nil {
 		l.plans.Publish(out.Plan)
+		l.pathFrame = out.Plan.Header.FrameID
 	}
 	if out.Status != nil {
 		l.statuses.Publish(out.Status)
@@ -121,41 +110,42 @@ func (l *loop) publish(out bridge.Output) {
 	if out.Markers != nil {
 		l.markers.Publish(out.Markers)
 	}
+	l.publishAction(out.Action)
 	for _, line := range out.Logs {
 		l.node.Logger().Log(context.Background(), line.Level, line.Text)
 	}
 	if out.CostmapChanged {
-		l.prepareAt = time.Now().Add(settleTime)
+		l.work.tablesAt = time.Now().Add(settleTime)
 	}
 }
 
-// wait sleeps until there is an input, a job or a step that is due, and returns the job if any.
-func (l *loop) wait(ctx context.Context) job {
-	var due <-chan time.Time
-	if at, ok := l.bridge.NextStep(); ok {
-		// Under sim time a later step comes due only by a /clock message, which wakes the inbox.
-		if delay := at.Sub(l.node.Now()); delay <= 0 || !l.node.SimTime() {
-			due = time.After(delay)
+// wait sleeps until there is an input, an errand, a result or a step that is due.
+func (l *loop) wait(ctx context.Context) {
+	w, delay := &l.work, time.Until(l.action.statusAt)
+	// Under sim time a later step comes due only by a /clock message, which wakes the inbox.
+	if at, ok := l.bridge.NextStep(); ok && (!l.node.SimTime() || !at.After(l.node.Now())) {
+		delay = min(delay, at.Sub(l.node.Now()))
+	}
+	for _, at := range [...]time.Time{w.tablesAt, w.graceEnd(), l.costmap.repairAt} {
+		if until := time.Until(at); until > 0 {
+			delay = min(delay, until)
 		}
 	}
-	l.monitor.update(func(v *vitals) { v.idle = true })
-	defer l.monitor.update(func(v *vitals) { v.idle = false })
+	calls := w.calls
+	if w.call != nil {
+		calls = nil
+	}
+	var errand func()
+	l.monitor.update(func(v *vitals) { v.busySince = time.Time{} })
 	select {
-	case <-alarm(l.prepareAt):
-	case <-alarm(l.costmap.repairAt):
-	case next := <-l.jobs:
-		return next
+	case errand = <-l.errands:
+	case w.call = <-calls:
 	case <-l.inbox.ready:
-	case <-due:
+	case <-time.After(delay):
 	case <-ctx.Done():
 	}
-	return nil
-}
-
-// alarm goes off at a time of the wall clock, or never if that is zero.
-func alarm(at time.Time) <-chan time.Time {
-	if at.IsZero() {
-		return nil
+	l.monitor.update(func(v *vitals) { v.busySince = time.Now() })
+	if errand != nil {
+		errand()
 	}
-	return time.After(time.Until(at))
 }

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
+	"sync"
 	"time"
 
 	"gridstar/config"
@@ -13,9 +15,14 @@ import (
 	"gridstar/ros/param"
 )
 
+// leastThreads is two for searches, one for the loop and one for the network. The kernel runs a thread that has
+// woken at once, but Go would let it wait for up to 10 ms.
+const leastThreads = 4
+
 // Run is the planner node. Its settings are layers, with Params taken from its private parameters.
 // It waits for the master, and runs until ctx ends or the graph tells it to shut down. Either is a
-// clean end, after an empty Path has gone out; an error means that the node could not start.
+// clean end, after an empty Path has gone out; an error means that the node could not start, or that it
+// has panicked, after which the empty Path goes out too. It raises GOMAXPROCS to 4, so that searches never hold up the rest.
 func Run(ctx context.Context, conf ros.NodeConf, layers config.Layers) error {
 	names, err := conf.Resolver()
 	if err != nil {
@@ -26,6 +33,7 @@ func Run(ctx context.Context, conf ros.NodeConf, layers config.Layers) error {
 	if err := layers.Preload(); err != nil {
 		return err
 	}
+	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), leastThreads))
 	in := newInbox()
 	conf.OnClock = func(time.Time) { in.wake() }
 	return asNode(ctx, conf, func(ctx context.Context, n *ros.Node) error {
@@ -52,16 +60,44 @@ func paramLayer(namespace string, tree param.Dict) config.Layer {
 	return config.Params(namespace, plain)
 }
 
-// asNode joins the graph, runs work until ctx ends or the node is shut down, and leaves the graph.
+// lastWords is how long a node that has panicked gets to leave the graph. It may hold a lock that is never released.
+const lastWords = 5 * time.Second
+
+// asNode joins the graph, runs work until ctx ends, the node is shut down or any of it panics, and leaves the graph.
 func asNode(ctx context.Context, conf ros.NodeConf, work func(context.Context, *ros.Node) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	panics, ended := make(chan error, 1), make(chan error, 1)
+	var first sync.Once
+	conf.OnPanic = func(err error) {
+		first.Do(func() { panics <- err })
+		cancel()
+	}
+	go func() { ended <- join(ctx, cancel, conf, work) }()
+	select {
+	case err := <-panics:
+		select {
+		case <-ended:
+		case <-time.After(lastWords):
+		}
+		return err
+	case err := <-ended:
+		if len(panics) > 0 {
+			return <-panics
+		}
+		return err
+	}
+}
+
+func join(ctx context.Context, cancel context.CancelFunc, conf ros.NodeConf, work func(context.Context, *ros.Node) error) error {
 	n, err := ros.NewNode(ctx, conf)
 	if err == nil {
 		defer n.Close()
-		go func() {
-			<-n.Done()
-			cancel()
+		defer context.AfterFunc(n.Context(), cancel)()
+		defer func() {
+			if cause := recover(); cause != nil {
+				n.Panicked(cause)
+			}
 		}()
 		err = work(ctx, n)
 	}

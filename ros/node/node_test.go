@@ -178,7 +178,6 @@ func TestGoalGoesBeforeARunningServiceCall(t *testing.T) {
 	r.awaitSearch()
 	r.goals.Publish(at(2, 1))
 	r.awaitPathTo(2, 1)
-	r.awaitSearch() // the call's, again
 	if len(answered) > 0 {
 		t.Error("the call ended before the goal had its path")
 	}

@@ -64,7 +64,7 @@ func (t *tuner) apply(ctx context.Context, changes map[string]string) error {
 	if len(changed) == 0 {
 		return nil
 	}
-	refusal, err := ask(ctx, l, func(context.Context) (error, bool) { return l.reconfigure(settings), true })
+	refusal, err := ask(ctx, l, func() error { return l.reconfigure(settings) })
 	if err := errors.Join(refusal, err); err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (l *loop) reconfigure(settings config.Settings) error {
 		return err
 	}
 	l.settings.Store(&settings)
-	l.prepareAt = time.Now().Add(settleTime)
+	l.work.tablesAt = time.Now().Add(settleTime)
 	return nil
 }
 

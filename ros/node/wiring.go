@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 
 	"gridstar/config"
 	"gridstar/ros"
@@ -19,7 +18,7 @@ func plan(ctx context.Context, n *ros.Node, in *inbox, settings config.Settings)
 	if err != nil {
 		return err
 	}
-	l := &loop{node: n, inbox: in, bridge: b, jobs: make(chan job)}
+	l := &loop{node: n, inbox: in, bridge: b, pathFrame: "map", errands: make(chan func()), work: workers{calls: make(chan *call)}}
 	l.settings.Store(&settings)
 	if err := l.advertise(); err != nil {
 		return err
@@ -33,13 +32,11 @@ func plan(ctx context.Context, n *ros.Node, in *inbox, settings config.Settings)
 	if err != nil {
 		return err
 	}
-	var background sync.WaitGroup
-	defer background.Wait()
-	background.Go(func() { l.diagnose(ctx) })
-	background.Go(func() { tuner.keepSaving(ctx) })
+	n.Go(func() { l.diagnose(ctx) })
+	n.Go(func() { tuner.keepSaving(ctx) })
 	if settings.FailureFolder != "" {
 		l.failures = newFailureSaver(settings, n.Logger())
-		background.Go(l.failures.run)
+		n.Go(l.failures.run)
 		defer l.failures.close()
 	}
 	l.run(ctx)
@@ -47,7 +44,7 @@ func plan(ctx context.Context, n *ros.Node, in *inbox, settings config.Settings)
 }
 
 func (l *loop) advertise() error {
-	var errs [6]error
+	var errs [7]error
 	l.plans, errs[0] = ros.NewPublisher(ros.PublisherConf[msg.Path]{Node: l.node, Topic: bridge.PlanTopic, Latch: true})
 	l.statuses, errs[1] = ros.NewPublisher(ros.PublisherConf[msg.DiagnosticStatus]{Node: l.node, Topic: bridge.StatusTopic, Latch: true})
 	errs[2] = l.advertiseCostmap()
@@ -56,6 +53,7 @@ func (l *loop) advertise() error {
 	})
 	l.markers, errs[4] = ros.NewPublisher(ros.PublisherConf[msg.MarkerArray]{Node: l.node, Topic: bridge.MarkersTopic, Latch: true})
 	l.diagnostics, errs[5] = ros.NewPublisher(ros.PublisherConf[msg.DiagnosticArray]{Node: l.node, Topic: "/diagnostics"})
+	errs[6] = l.advertiseAction()
 	return errors.Join(errs[:]...)
 }
 
@@ -88,18 +86,4 @@ func typeNames(types []msg.Type) string {
 		names[i] = t.Name
 	}
 	return strings.Join(names, " or ")
-}
-
-// makePlan answers a service call within max_planning_time of its arrival. A goal, a mask or a cancel goes
-// first, and the search then starts again.
-func (l *loop) makePlan(call context.Context, request *msg.GetPlanRequest) (*msg.GetPlanResponse, error) {
-	limited, release := l.settings.Load().WithPlanningTime(call)
-	defer release()
-	return ask(call, l, func(running context.Context) (*msg.GetPlanResponse, bool) {
-		search, stop := l.inbox.preemptible(limited, false)
-		defer stop()
-		defer context.AfterFunc(running, stop)()
-		response, err := l.bridge.MakePlan(search, l.node.Now(), request)
-		return response, !errors.Is(err, context.Canceled) || call.Err() != nil
-	})
 }

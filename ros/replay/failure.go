@@ -20,6 +20,9 @@ const (
 	zonesFileTopic = "/gridstar/settings/zones"
 )
 
+// sensedTopic is where it holds the marks of all sensors, as one grid.
+const sensedTopic = "/gridstar/sensed"
+
 // WriteFailure writes, to an empty file, a compressed bag that replays to a failure with no other file.
 // The names are those of the replay to come, not those of the node that failed.
 func WriteFailure(file io.WriteSeeker, f *bridge.Failure, names Names) error {
@@ -56,7 +59,14 @@ func WriteFailure(file io.WriteSeeker, f *bridge.Failure, names Names) error {
 	if f.TopicMask != nil {
 		inputs[bridge.InputMask] = grid(f.TopicMask)
 	}
-	for _, topic := range bridge.Topics(f.Settings) {
+	if len(f.Sensed) > 0 {
+		marks := costmap.Grid{Geometry: f.Map.Geometry, Data: make([]int8, len(f.Map.Data))}
+		for _, cell := range f.Sensed {
+			marks.Data[cell.Y*marks.Width+cell.X] = costmap.OccupancyFull
+		}
+		inputs[bridge.InputObstacles] = grid(&marks)
+	}
+	for _, topic := range bridge.Topics(portableSettings(f)) {
 		if m := inputs[topic.Input]; m != nil {
 			put(topic.Resolve(names.Resolve), m)
 		}
@@ -69,6 +79,10 @@ func WriteFailure(file io.WriteSeeker, f *bridge.Failure, names Names) error {
 func portableSettings(f *bridge.Failure) config.Settings {
 	s := f.Settings
 	s.KeepoutMask, s.Zones, s.FailureFolder = "", "", ""
+	s.ScanTopic, s.ObstacleTopic = "", ""
+	if len(f.Sensed) > 0 {
+		s.ObstacleTopic, s.SensorTimeout = sensedTopic, 0
+	}
 	if f.Status == planner.StatusTimeout {
 		s.MaxPlanningTime = float64(cmp.Or(f.Work, 1)) / workPerSecond
 	}

@@ -121,11 +121,17 @@ func (r *Replay) connect() error {
 			new(msg.PoseStamped).Type(), new(msg.PoseWithCovarianceStamped).Type(), new(msg.Odometry).Type(), new(msg.TFMessage).Type(),
 		})
 	}
-	if t := topics[bridge.InputGoal]; !present[bridge.InputGoal] && len(r.options.Goals) == 0 {
+	if t := topics[bridge.InputGoal]; !present[bridge.InputGoal] && !present[bridge.InputActionGoal] && len(r.options.Goals) == 0 {
 		missing("goal", t.Name, "--goal X,Y or move_base_simple/goal:=TOPIC", t.Types)
 	}
 	if t, set := topics[bridge.InputMask]; set && !present[t.Input] {
 		missing("keep-out mask", t.Name, "--set keepout_topic=TOPIC", t.Types)
+	}
+	if t, set := topics[bridge.InputScan]; set && !present[t.Input] {
+		missing("scan", t.Name, "--set scan_topic=TOPIC", t.Types)
+	}
+	if t, set := topics[bridge.InputObstacles]; set && !present[t.Input] {
+		missing("obstacle grid", t.Name, "--set obstacle_topic=TOPIC", t.Types)
 	}
 	if len(problems) > 0 {
 		return errors.New(strings.Join(append(problems, r.ignored...), "; "))

@@ -150,7 +150,7 @@ func (r *Replay) deliverGoals(ctx context.Context, before time.Time, emit func(*
 // deliver brings the bridge to a frame's time and hands it over. The messages of one instant are all received
 // before the next step, except that each goal and cancel gets its answer.
 func (r *Replay) deliver(ctx context.Context, f timedFrame, emit func(*Event) error) error {
-	command := f.Input == bridge.InputGoal || f.Input == bridge.InputCancel
+	command := f.Input.IsGoal() || f.Input.IsCancel()
 	until := f.at
 	if command && r.commandWaits && f.at.Equal(r.now) {
 		until = until.Add(1)

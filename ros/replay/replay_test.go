@@ -128,7 +128,7 @@ func TestPatchesFollowARemappedMap(t *testing.T) {
 	wall := &msg.OccupancyGridUpdate{Header: msg.Header{FrameID: "map"}, X: 20, Width: 1, Height: 30, Data: slices.Repeat([]int8{100}, 30)}
 	b := bagOf(t, entry{0, "/site", room("map", 0)}, entry{0, "/pose", pose(1, 1)}, entry{0, goalTopic, pose(3, 1)},
 		entry{0.5, "/site_updates", wall}, entry{0.75, "/gridstar/cancel", new(msg.Empty)})
-	wantStory(t, eventsOf(t, b, options(ros.Remap{From: "map", To: "site"})), "0 #1 ok, 0.5 #1 no_path, 0.75 #1 cancelled")
+	wantStory(t, eventsOf(t, b, options(ros.Remap{From: "map", To: "site"})), "0 #1 ok, 0.5 #1 waiting, 0.5 #1 no_path, 0.75 #1 cancelled")
 }
 
 func TestAddedGoalsAreInTheMapsFrameAndEachIsAnswered(t *testing.T) {
