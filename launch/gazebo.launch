@@ -22,7 +22,6 @@
   <include file="$(find gridstar)/launch/gridstar.launch"/>
   <rosparam if="$(eval model == 'rectangular_robot')" param="gridstar/footprint">[[0.45, 0.3], [-0.45, 0.3], [-0.45, -0.3], [0.45, -0.3]]</rosparam>
 
-  <node pkg="gridstar" type="pure-pursuit" name="pure_pursuit" output="screen" required="true">
-    <remap from="plan" to="gridstar/plan"/>
-  </node>
+  <!-- Unlike a remap tag, a remap in args yields to one that is inherited. -->
+  <node pkg="gridstar" type="pure-pursuit" name="pure_pursuit" args="plan:=gridstar/plan" output="screen" required="true"/>
 </launch>

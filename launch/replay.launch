@@ -15,8 +15,10 @@
 
   <include file="$(find gridstar)/launch/gridstar.launch">
     <arg name="config" value="$(arg config)"/>
-    <arg name="map_topic" value="$(arg map_topic)"/>
-    <arg name="goal_topic" value="$(arg goal_topic)"/>
+    <!-- The default topics yield to an inherited remap, which moves the player's too. -->
+    <arg name="node_args" value="map:=$(arg map_topic) move_base_simple/goal:=$(arg goal_topic)"/>
+    <arg if="$(eval map_topic != '/map')" name="map_topic" value="$(arg map_topic)"/>
+    <arg if="$(eval goal_topic != '/move_base_simple/goal')" name="goal_topic" value="$(arg goal_topic)"/>
     <arg name="keepout_topic" value="$(arg keepout_topic)"/>
   </include>
   <param if="$(eval pose_topic != '')" name="gridstar/pose_topic" type="str" value="$(arg pose_topic)"/>
