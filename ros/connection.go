@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"gridstar/ros/internal/tcpros"
+	"gridstar/ros/internal/xmlrpc"
 )
 
 const protocolName = "TCPROS"
@@ -86,7 +87,7 @@ func reject(conn net.Conn, reason error) {
 
 // dial connects and exchanges headers. The connection closes when ctx ends, so ctx must end.
 func dial(ctx context.Context, address string, request tcpros.Header) (net.Conn, tcpros.Header, error) {
-	conn, err := (&net.Dialer{Timeout: handshakeTimeout}).DialContext(ctx, "tcp", address)
+	conn, err := xmlrpc.Dial(ctx, address, handshakeTimeout)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"time"
 
@@ -18,7 +19,10 @@ const CallTimeout = 3 * time.Second
 var ErrRefused = errors.New("refused")
 
 // ROS peers are dialled directly, whatever HTTP_PROXY says, and never redirect.
-var transport = &http.Transport{DisableKeepAlives: true, DisableCompression: true, MaxResponseHeaderBytes: maxHTTPHeader}
+var transport = &http.Transport{
+	DisableKeepAlives: true, DisableCompression: true, MaxResponseHeaderBytes: maxHTTPHeader,
+	DialContext: func(ctx context.Context, _, address string) (net.Conn, error) { return Dial(ctx, address, CallTimeout) },
+}
 
 // Call runs a method at uri and returns the value of its reply.
 func Call(ctx context.Context, uri, method string, args ...param.Value) (param.Value, error) {
