@@ -24,6 +24,7 @@ type Baseline struct {
 	Topic    string // of the paths
 	paths    []timedPath
 	statuses []timedStatus // none for another planner
+	live     bool          // the statuses have timings, which only a live node gives
 }
 
 // timedPath is a path that has poses.
@@ -118,6 +119,7 @@ func (b *Baseline) addStatus(m bag.Message) error {
 	if err := e.Status.Decode(m.Data); err != nil {
 		return err
 	}
+	b.live = b.live || e.value("total_ms") != ""
 	// The end of a live run is no answer to its bag.
 	if status, reason := e.Outcome(); e.value("status") != "" && (status != planner.StatusCancelled || reason != bridge.ShutdownReason) {
 		b.statuses = append(b.statuses, statusOf(e))

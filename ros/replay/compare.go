@@ -15,6 +15,12 @@ const (
 	clearanceReach = 1.0
 	// recorderLag is how long before the first goal another planner's path may be recorded and still answer it.
 	recorderLag = time.Second
+	// maxLag is how far, in metres, a live path may start behind the robot, which drives on during the search.
+	maxLag = 0.25
+	// timerSlack is how much longer than the planner's period a live node may take from one path to the next.
+	timerSlack = 250 * time.Millisecond
+	// A kept path is shifted to the robot's pose over this many cells, and this many times the shift.
+	fadeCells, fadePerShift = 5, 5
 	// rounding is the difference, in metres, that is none.
 	rounding = 1e-9
 )
@@ -42,6 +48,7 @@ type Comparison struct {
 	replay     *Replay
 	tolerances Tolerances
 	own        bool          // the baseline has gridstar's statuses
+	live       bool          // it was recorded from a node, whose timer is not the replay's
 	paths      []timedPath   // the baseline's that are still to be compared
 	statuses   []timedStatus // likewise
 	offset     int           // from the replay's goal numbers to the baseline's
@@ -53,13 +60,50 @@ type Comparison struct {
 type goalComparison struct {
 	Verdict
 	statuses  []timedStatus
-	latest    *timedPath       // the replay's, which awaits its comparison
-	costs     *costmap.Costmap // as they were for latest
-	expected  *timedPath       // the baseline's that was taken last
+	latest    *replayedPath
+	expected  *timedPath // the baseline's that was taken last
 	pairs     int
 	deviation float64 // of Got and Want
+	poseNoise float64 // the farthest, in metres, that the paths of an agreeing pair have started apart
 	faults    [measures]fault
 }
+
+// replayedPath is a path of the replay, and the costs that it was planned on.
+type replayedPath struct {
+	timedPath
+	costs  *costmap.Costmap
+	paired bool
+}
+
+// awaits reports whether the path is unpaired, and an expected one is of the same instant.
+func (r *replayedPath) awaits(want *timedPath) bool {
+	return r != nil && !r.paired && r.at.Equal(want.at)
+}
+
+// pair is a path of the replay and one of the baseline. Either may be missing.
+type pair struct {
+	got  *replayedPath
+	want *timedPath
+}
+
+// interval returns the time between the paths, which is the longest possible if one is missing.
+func (p pair) interval() time.Duration {
+	if p.got == nil || p.want == nil {
+		return math.MaxInt64
+	}
+	return p.got.at.Sub(p.want.at).Abs()
+}
+
+// measurement is how the paths of a pair differ.
+type measurement struct {
+	got, want     polyline // as compared; nil if their frames differ
+	gotAt, wantAt costmap.Point
+	deviation     float64
+	poseNoise     float64
+	faults        [measures]fault
+}
+
+func (m *measurement) agrees() bool { return m.faults == [measures]fault{} }
 
 // What is measured on a pair of paths.
 const (
@@ -79,11 +123,11 @@ type fault struct {
 
 // Compare starts a comparison. Give it each event while that is being emitted.
 func (r *Replay) Compare(b *Baseline, t Tolerances) *Comparison {
-	return &Comparison{replay: r, tolerances: t, own: len(b.statuses) > 0, paths: b.paths, statuses: b.statuses}
+	return &Comparison{replay: r, tolerances: t, own: len(b.statuses) > 0, live: b.live, paths: b.paths, statuses: b.statuses}
 }
 
 // Add takes the replay's next event.
-func (c *Comparison) Add(e *Event) (err error) {
+func (c *Comparison) Add(e *Event) error {
 	status := statusOf(e)
 	if status.goal == 0 {
 		return nil
@@ -98,14 +142,17 @@ func (c *Comparison) Add(e *Event) (err error) {
 	}
 	g := c.goal
 	g.statuses = append(g.statuses, status)
-	if e.Plan != nil && len(e.Plan.Poses) > 0 {
-		if g.latest != nil {
-			c.compareLatest(g.latest.at.Add(e.Time.Sub(g.latest.at)/2 + 1))
-		}
-		g.latest = new(pathOf(e.Time, e.Plan))
-		g.costs, err = c.replay.Costs()
+	if e.Plan == nil || len(e.Plan.Poses) == 0 {
+		return nil
 	}
-	return err
+	costs, err := c.replay.Costs()
+	if err != nil {
+		return err
+	}
+	next := &replayedPath{timedPath: pathOf(e.Time, e.Plan), costs: costs}
+	c.compareUntil(e.Time, next)
+	g.latest = next
+	return nil
 }
 
 // align drops what the baseline says of goals before the replay's first, as a recording that began in mid-run does.
@@ -132,71 +179,129 @@ func (c *Comparison) nextExpected() *timedPath {
 	return &c.paths[0]
 }
 
-// compareLatest compares the replay's latest path with the baseline's paths before a time. If there is none, and
-// the baseline should have had one, it takes the nearest in time.
-func (c *Comparison) compareLatest(before time.Time) {
+// compareUntil compares each of the baseline's paths before a time with the replay's latest path or its next, which
+// may be nil. If that leaves the latest unpaired, it is compared with a gridstar baseline's path before or after it.
+func (c *Comparison) compareUntil(until time.Time, next *replayedPath) {
 	g := c.goal
-	pairs := g.pairs
-	for p := c.nextExpected(); p != nil && p.at.Before(before); p = c.nextExpected() {
-		g.expected, c.paths = p, c.paths[1:]
-		if g.latest != nil {
-			c.measure(*g.latest, *p)
-		}
+	before, after := pair{g.latest, g.expected}, pair{g.latest, c.nextExpected()}
+	for p := c.nextExpected(); p != nil && (p.at.Before(until) || g.latest.awaits(p)); p = c.nextExpected() {
+		g.expected = p
+		c.paths = c.paths[1:]
+		c.compareEither(pair{g.latest, p}, pair{next, p})
 	}
-	if !c.own || g.latest == nil || g.pairs > pairs {
-		return
-	}
-	nearest := g.expected
-	if p := c.nextExpected(); p != nil && (nearest == nil || p.at.Sub(g.latest.at) < g.latest.at.Sub(nearest.at)) {
-		nearest = p
-	}
-	if nearest != nil {
-		c.measure(*g.latest, *nearest)
+	if c.own && g.latest != nil && !g.latest.paired {
+		c.compareEither(before, after)
 	}
 }
 
-func (c *Comparison) measure(got, want timedPath) {
-	g, t := c.goal, c.tolerances
-	g.pairs++
-	start, _ := c.replay.bag.Span()
-	fail := func(measure int, excess float64, format string, values ...any) {
-		if excess <= rounding {
+// compareEither records the pair that is nearer in time. A live node's timer may fire on the other side of a change
+// from the replay's, so the farther pair is taken if it alone agrees and lies within one period.
+func (c *Comparison) compareEither(nearer, farther pair) {
+	if farther.interval() < nearer.interval() {
+		nearer, farther = farther, nearer
+	}
+	if nearer.got == nil || nearer.want == nil {
+		return
+	}
+	m := c.measure(nearer)
+	if c.live && !m.agrees() && c.withinPeriod(farther.interval()) {
+		if other := c.measure(farther); other.agrees() {
+			farther.got.paired = true
+			c.goal.record(other)
 			return
 		}
-		f := &g.faults[measure]
-		if f.pairs++; excess > f.excess {
-			f.excess, f.text = excess, fmt.Sprintf("at %.3f s, ", got.at.Sub(start).Seconds())+fmt.Sprintf(format, values...)
+	}
+	nearer.got.paired = true
+	c.goal.record(m)
+}
+
+func (c *Comparison) withinPeriod(interval time.Duration) bool {
+	beyondSlack := (interval - timerSlack).Seconds()
+	frequency := c.replay.options.Settings.PlannerFrequency
+	return beyondSlack <= 0 || (frequency > 0 && interval < math.MaxInt64 && beyondSlack <= 1/frequency)
+}
+
+func (g *goalComparison) record(m measurement) {
+	g.pairs++
+	if m.agrees() {
+		g.poseNoise = m.poseNoise
+	}
+	for i, f := range m.faults {
+		worst := &g.faults[i]
+		worst.pairs += f.pairs
+		if f.excess > worst.excess {
+			worst.excess, worst.text = f.excess, f.text
 		}
 	}
-	if want.frame != "" && want.frame != got.frame {
-		fail(measureFrame, 1, "the path's frame is %q, expected %q", got.frame, want.frame)
-		return
+	if m.got != nil && (g.Got == nil || m.deviation > g.deviation) {
+		g.Got, g.Want = m.got.poses(), m.want.poses()
+		g.GotAt, g.WantAt = m.gotAt, m.wantAt
+		g.deviation = m.deviation
 	}
-	// The robot has driven a part of the older path.
-	if got.at.Before(want.at) {
-		got.points = got.points.from(want.points[0])
-	} else if want.at.Before(got.at) {
-		want.points = want.points.from(got.points[0])
+}
+
+// trim returns a pair's paths without what the robot has driven between the one and the other.
+func (c *Comparison) trim(p pair) (got, want polyline) {
+	got, want = p.got.points, p.want.points
+	older, newer := &got, &want
+	if p.want.at.Before(p.got.at) {
+		older, newer = &want, &got
 	}
-	deviation, gotAt := got.points.farthest(want.points)
-	back, wantAt := want.points.farthest(got.points)
-	where := gotAt
-	if back > deviation {
-		deviation, where = back, wantAt
+	if c.live || p.interval() > 0 {
+		*older = older.from(*newer)
 	}
-	if g.Got == nil || deviation > g.deviation {
-		g.Got, g.Want, g.GotAt, g.WantAt, g.deviation = got.points.poses(), want.points.poses(), gotAt, wantAt, deviation
+	if c.live { // the path that was recorded later may be from an earlier pose
+		if rest := newer.from(*older); newer.length()-rest.length() <= maxLag {
+			*newer = rest
+		}
 	}
-	if slices.Equal(got.points, want.points) {
-		return
+	return got, want
+}
+
+func (c *Comparison) measure(p pair) (m measurement) {
+	t, costs := c.tolerances, p.got.costs
+	start, _ := c.replay.bag.Span()
+	fail := func(measure int, excess float64, format string, values ...any) {
+		if excess > rounding {
+			m.faults[measure] = fault{1, excess, fmt.Sprintf("at %.3f s, ", p.got.at.Sub(start).Seconds()) + fmt.Sprintf(format, values...)}
+		}
 	}
-	fail(measureDeviation, deviation-t.Deviation, "the deviation is %.3f m near %v, and %v m is allowed", deviation, where, t.Deviation)
-	length, wantLength := got.points.length(), want.points.length()
+	if p.want.frame != "" && p.want.frame != p.got.frame {
+		fail(measureFrame, 1, "the path's frame is %q, expected %q", p.got.frame, p.want.frame)
+		return m
+	}
+	m.got, m.want = c.trim(p)
+	if c.live {
+		m.poseNoise = min(max(c.goal.poseNoise, m.got[0].Distance(m.want[0])), t.Deviation)
+	}
+	var back float64
+	m.deviation, m.gotAt = m.got.farthest(m.want)
+	back, m.wantAt = m.want.farthest(m.got)
+	where := m.gotAt
+	if back > m.deviation {
+		m.deviation, where = back, m.wantAt
+	}
+	if slices.Equal(m.got, m.want) {
+		return m
+	}
+	fail(measureDeviation, m.deviation-t.Deviation, "the deviation is %.3f m near %v, and %v m is allowed", m.deviation, where, t.Deviation)
+
+	cell := costs.Geometry().Resolution
+	length, wantLength := m.got.length(), m.want.length()
 	// Two planners may end a cell apart, which is a large share of a short path.
-	allowed := max(t.Length*wantLength, min(t.Deviation, g.costs.Geometry().Resolution))
+	allowed := max(t.Length*wantLength, min(t.Deviation, cell)) + m.poseNoise
 	fail(measureLength, math.Abs(length-wantLength)-allowed, "the length is %.3f m, expected %.3f m within %.3f m", length, wantLength, allowed)
-	clearance, wantClearance := got.points.clearance(g.costs, clearanceReach), want.points.clearance(g.costs, clearanceReach)
-	fail(measureClearance, wantClearance-clearance-t.Clearance, "the clearance is %.3f m, expected %.3f m less at most %v m", clearance, wantClearance, t.Clearance)
+
+	// Noise in the pose moves only the head of a path.
+	head, tail := m.got.split(fadeCells*cell + fadePerShift*m.poseNoise)
+	headClearance, tailClearance := head.clearance(costs, clearanceReach), tail.clearance(costs, clearanceReach)
+	if len(tail) == 1 { // the whole path is its head
+		tailClearance = clearanceReach
+	}
+	wantClearance := m.want.clearance(costs, clearanceReach)
+	lost := wantClearance - min(headClearance+m.poseNoise, tailClearance)
+	fail(measureClearance, lost-t.Clearance, "the clearance is %.3f m, expected %.3f m less at most %v m", min(headClearance, tailClearance), wantClearance, t.Clearance)
+	return m
 }
 
 // never is later than any bag's time.
@@ -207,13 +312,13 @@ func (c *Comparison) closeGoal(replaced time.Time) {
 	g := c.goal
 	got := outcomes(g.statuses, c.tolerances.Status)
 	if c.own {
-		c.compareLatest(never)
+		c.compareUntil(never, nil)
 		if want := outcomes(c.takeStatuses(g.Goal), c.tolerances.Status); !slices.Equal(got, want) {
 			g.Differences = append(g.Differences, fmt.Sprintf("the status is %s, expected %s", listStatuses(got), listStatuses(want)))
 		} else if g.latest != nil && g.pairs == 0 && slices.Contains(want, planner.StatusOK) {
 			g.Differences = append(g.Differences, "the status is ok as expected, but the baseline lacks the path")
 		}
-	} else if c.compareLatest(replaced); g.latest == nil && g.expected != nil {
+	} else if c.compareUntil(replaced, nil); g.latest == nil && g.expected != nil {
 		g.Differences = append(g.Differences, fmt.Sprintf("the status is %s, expected a path", listStatuses(got)))
 	} else if g.latest != nil && g.expected == nil {
 		g.Differences = append(g.Differences, "the status is ok, expected no path")

@@ -26,10 +26,7 @@ func (p polyline) nearest(to costmap.Point, first int, enough float64) (point co
 	best := math.Inf(1)
 	for k := 0; k < len(p) && best > enough; k++ {
 		i := (first + k) % len(p)
-		a, b := p.segment(i)
-		if dx, dy := b.X-a.X, b.Y-a.Y; dx*dx+dy*dy > 0 {
-			a = a.Lerp(b, max(0, min(1, ((to.X-a.X)*dx+(to.Y-a.Y)*dy)/(dx*dx+dy*dy))))
-		}
+		a := p.project(to, i)
 		if d := a.Distance(to); d < best {
 			best, point, segment = d, a, i
 		}
@@ -37,10 +34,45 @@ func (p polyline) nearest(to costmap.Point, first int, enough float64) (point co
 	return point, segment
 }
 
-// from returns the rest of the polyline after its nearest point.
-func (p polyline) from(start costmap.Point) polyline {
-	point, segment := p.nearest(start, 0, 0)
-	return append(polyline{point}, p[segment+1:]...)
+// project returns a segment's nearest point.
+func (p polyline) project(to costmap.Point, segment int) costmap.Point {
+	a, b := p.segment(segment)
+	along := b.Sub(a)
+	if along.Dot(along) == 0 {
+		return a
+	}
+	return a.Lerp(b, max(0, min(1, to.Sub(a).Dot(along)/along.Dot(along))))
+}
+
+// from returns the rest of the polyline from where another starts. Where it passes that place twice, as it does
+// beside a cusp, the rest is the one that is more nearly as long as the other.
+func (p polyline) from(other polyline) polyline {
+	const lengthWeight = 0.1 // metres of distance that a metre of difference in length counts as
+	var start costmap.Point
+	segment, least := 0, math.Inf(1)
+	surplus := p.length() - other.length() // from the start of segment i
+	for i := range p {
+		a, b := p.segment(i)
+		point := p.project(other[0], i)
+		if cost := point.Distance(other[0]) + lengthWeight*math.Abs(surplus-a.Distance(point)); cost < least {
+			start, segment, least = point, i, cost
+		}
+		surplus -= a.Distance(b)
+	}
+	return append(polyline{start}, p[segment+1:]...)
+}
+
+// split cuts the polyline after some metres. If it is no longer than that, the tail is its last point.
+func (p polyline) split(after float64) (head, tail polyline) {
+	for i := range p {
+		a, b := p.segment(i)
+		if length := a.Distance(b); length > after {
+			cut := polyline{a.Lerp(b, after/length)}
+			return slices.Concat(p[:i+1], cut), slices.Concat(cut, p[i+1:])
+		}
+		after -= a.Distance(b)
+	}
+	return p, p[len(p)-1:]
 }
 
 // farthest returns how far the polyline strays from another, and where. Long segments are sampled.
