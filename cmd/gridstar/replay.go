@@ -3,10 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"log/slog"
 	"os"
 	"slices"
@@ -21,8 +19,7 @@ import (
 )
 
 type replayCommand struct {
-	Bag string   `arg:"" name:"in.bag" help:"A ROS 1 bag with a map, the robot's pose and goals."`
-	ROS []string `arg:"" optional:"" name:"from:=to" sep:"none" help:"ROS arguments: from:=to, _param:=value, __name:=name, __ns:=namespace."`
+	Inputs positionals `arg:"" name:"in.bag" help:"A ROS 1 bag with a map, the robot's pose and goals, or the parts of a split one. Also ROS arguments: from:=to, _param:=value, __name:=name, __ns:=namespace."`
 	settingsFlags
 	Goal   goalsFlag `placeholder:"X,Y[,YAW][@SECONDS]" help:"Add a goal in the map's frame, at a time from the bag's start. May be repeated."`
 	Format string    `enum:"text,json,csv,geojson" default:"text" help:"text, json, csv or geojson."`
@@ -34,6 +31,8 @@ type replayCommand struct {
 // replayRun is a replay whose input has been checked.
 type replayRun struct {
 	*replay.Replay
+	input    bagFiles
+	expected bagFiles
 	names    *ros.Resolver
 	start    time.Time
 	baseline *replay.Baseline // nil without --expect
@@ -49,10 +48,13 @@ func (c *replayCommand) Run(ctx context.Context) error {
 			file.Close()
 		}
 	}()
-	if err := cmp.Or(c.checkExpect(), c.checkOutputs()); err != nil {
+	rosArgs, paths := ros.SplitArgs(c.Inputs)
+	run.input = newBagFiles(paths)
+	run.expected = newBagFiles(expandPatterns(c.Expect))
+	if err := cmp.Or(checkBagArguments(paths), c.checkExpect(run.expected), c.checkOutputs(run)); err != nil {
 		return err
 	}
-	if err := c.prepare(ctx, run); err != nil {
+	if err := c.prepare(ctx, run, rosArgs); err != nil {
 		return err
 	}
 	printer, picture := newEventPrinter(c.Format, run.start), new(replayPicture)
@@ -71,6 +73,9 @@ func (c *replayCommand) Run(ctx context.Context) error {
 	if err := printer.finish(); err != nil {
 		return err
 	}
+	if len(run.input) > 1 {
+		note("replayed as one bag: %s", strings.Join(run.input, ", "))
+	}
 	var verdicts []replay.Verdict
 	if comparison != nil {
 		verdicts = comparison.Finish()
@@ -83,14 +88,14 @@ func (c *replayCommand) Run(ctx context.Context) error {
 	if comparison == nil {
 		return nil
 	}
-	return c.judge(run.baseline, verdicts)
+	return c.judge(run, verdicts)
 }
 
 // checkOutputs refuses to write over a file that the replay reads.
-func (c *replayCommand) checkOutputs() error {
+func (c *replayCommand) checkOutputs(run *replayRun) error {
 	for _, output := range []string{c.Out, c.PNG, c.JUnit} {
 		written, err := os.Stat(output)
-		for _, input := range append([]string{c.Bag, c.Expect}, c.Config...) {
+		for _, input := range slices.Concat([]string(run.input), []string(run.expected), c.Config) {
 			if read, readErr := os.Stat(input); err == nil && readErr == nil && os.SameFile(read, written) {
 				return fmt.Errorf("%s is both read and written; give the output another name", output)
 			}
@@ -99,11 +104,7 @@ func (c *replayCommand) checkOutputs() error {
 	return nil
 }
 
-func (c *replayCommand) prepare(ctx context.Context, run *replayRun) error {
-	rosArgs, rest := ros.SplitArgs(c.ROS)
-	if len(rest) > 0 {
-		return fmt.Errorf("%q is not a ROS argument; give one bag, then from:=to, _param:=value or --set KEY=VALUE", rest[0])
-	}
+func (c *replayCommand) prepare(ctx context.Context, run *replayRun, rosArgs []string) error {
 	conf, err := ros.ParseArgs("gridstar", rosArgs, func(string) string { return "" }) // the shell has no bearing on a replay
 	if err != nil {
 		return err
@@ -111,7 +112,7 @@ func (c *replayCommand) prepare(ctx context.Context, run *replayRun) error {
 	if run.names, err = conf.Resolver(); err != nil {
 		return err
 	}
-	input, err := run.openBag(ctx, c.Bag)
+	input, err := run.openBags(ctx, run.input)
 	if err != nil {
 		return err
 	}
@@ -120,7 +121,7 @@ func (c *replayCommand) prepare(ctx context.Context, run *replayRun) error {
 	params, _ := conf.Params.Plain().(map[string]any)
 	layers.Params = config.Params(run.names.Name(), params)
 	options := replay.Options{Names: run.names, Goals: c.Goal, Log: run.log}
-	if options.Settings, err = run.loadSettings(c.Bag, input, layers); err != nil {
+	if options.Settings, err = run.loadSettings(run.input.String(), input, layers); err != nil {
 		return err
 	}
 	for i, goal := range c.Goal {
@@ -129,41 +130,19 @@ func (c *replayCommand) prepare(ctx context.Context, run *replayRun) error {
 		}
 	}
 	if run.Replay, err = replay.New(input, options); err != nil {
-		return fmt.Errorf("%s: %s", c.Bag, strings.Join(append([]string{err.Error()}, input.Losses()...), "; "))
+		return fmt.Errorf("%s: %s", run.input, strings.Join(append([]string{err.Error()}, input.Losses()...), "; "))
 	}
-	if c.Expect == "" {
+	if len(run.expected) == 0 {
 		return nil
 	}
-	expected, err := run.openBag(ctx, c.Expect)
+	expected, err := run.openBags(ctx, run.expected)
 	if err != nil {
 		return err
 	}
 	if run.baseline, err = replay.ReadBaseline(expected, c.ExpectTopic, run.names); err != nil {
-		return fmt.Errorf("%s: %w", c.Expect, err)
+		return fmt.Errorf("%s: %w", run.expected, err)
 	}
 	return nil
-}
-
-func (r *replayRun) openBag(ctx context.Context, path string) (*bag.Reader, error) {
-	info, err := os.Stat(path)
-	var file *os.File
-	if err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s: not a regular file; name a ROS 1 bag file", path)
-	} else if err == nil {
-		file, err = os.Open(path)
-	}
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("%s: %w; name a ROS 1 bag file", path, pathError.Err)
-	}
-	r.files = append(r.files, file)
-	reader, err := bag.NewReader(ctx, file, info.Size())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	for _, loss := range reader.Losses() {
-		r.notes = append(r.notes, fmt.Sprintf("warning: %s: %s", path, loss))
-	}
-	return reader, nil
 }
 
 // loadSettings puts the settings that the bag holds, if any, below the layers.
@@ -211,7 +190,7 @@ func (c *replayCommand) play(ctx context.Context, run *replayRun, sinks []func(*
 			return sinkErr
 		})
 		if err != nil && sinkErr == nil {
-			return fmt.Errorf("%s: %w", c.Bag, err)
+			return fmt.Errorf("%s: %w", run.input, err)
 		}
 		return err
 	}

@@ -13,17 +13,17 @@ import (
 )
 
 type expectFlags struct {
-	Expect             string  `placeholder:"FILE" help:"Compare with a bag: an earlier --out, or a recording of any planner's paths."`
-	ExpectTopic        string  `placeholder:"TOPIC" help:"The nav_msgs/Path topic in that bag. Default: gridstar's, or the only one."`
-	DeviationTolerance float64 `default:"0.1" help:"Metres that the paths may lie apart."`
-	LengthTolerance    float64 `default:"0.02" help:"The share by which a length may differ."`
-	ClearanceTolerance float64 `default:"0.02" help:"Metres of clearance that may be lost."`
-	StatusTolerance    float64 `default:"0" help:"Ignore a status that lasts fewer seconds, unless it is a goal's last."`
-	JUnit              string  `name:"junit" placeholder:"FILE" help:"Write the comparison as JUnit XML."`
+	Expect             []string `placeholder:"FILE" sep:"none" help:"Compare with a bag: an earlier --out, or a recording of any planner's paths. For a split one, repeat it or quote a pattern."`
+	ExpectTopic        string   `placeholder:"TOPIC" help:"The nav_msgs/Path topic in that bag. Default: gridstar's, or the only one."`
+	DeviationTolerance float64  `default:"0.1" help:"Metres that the paths may lie apart."`
+	LengthTolerance    float64  `default:"0.02" help:"The share by which a length may differ."`
+	ClearanceTolerance float64  `default:"0.02" help:"Metres of clearance that may be lost."`
+	StatusTolerance    float64  `default:"0" help:"Ignore a status that lasts fewer seconds, unless it is a goal's last."`
+	JUnit              string   `name:"junit" placeholder:"FILE" help:"Write the comparison as JUnit XML."`
 }
 
-func (f *expectFlags) checkExpect() error {
-	if f.Expect == "" && (f.ExpectTopic != "" || f.JUnit != "") {
+func (f *expectFlags) checkExpect(expected bagFiles) error {
+	if len(expected) == 0 && (f.ExpectTopic != "" || f.JUnit != "") {
 		return errors.New("--expect-topic and --junit belong to a comparison; give --expect FILE too")
 	}
 	const most = 1e6
@@ -72,14 +72,14 @@ func (s *junitSuite) write(w io.Writer) error {
 }
 
 // judge prints what differs, writes --junit, and returns a failure if any goal differs.
-func (c *replayCommand) judge(baseline *replay.Baseline, verdicts []replay.Verdict) error {
+func (c *replayCommand) judge(run *replayRun, verdicts []replay.Verdict) error {
 	out := os.Stdout
 	if c.Format != textFormat { // stdout stays of one format
 		out = os.Stderr
 	}
-	suite := &junitSuite{Name: "gridstar replay " + c.Bag, Tests: len(verdicts)}
+	suite := &junitSuite{Name: "gridstar replay " + run.input.String(), Tests: len(verdicts)}
 	for _, v := range verdicts {
-		test := junitCase{Class: c.Bag, Name: fmt.Sprintf("goal %d", v.Goal)}
+		test := junitCase{Class: run.input.String(), Name: fmt.Sprintf("goal %d", v.Goal)}
 		for _, difference := range v.Differences {
 			fmt.Fprintf(out, "%s differs: %s\n", test.Name, difference)
 		}
@@ -95,8 +95,8 @@ func (c *replayCommand) judge(baseline *replay.Baseline, verdicts []replay.Verdi
 		}
 	}
 	if suite.Failures > 0 {
-		return failure{fmt.Errorf("the replay differs from %q in %s for %d of %s", baseline.Topic, c.Expect, suite.Failures, count(suite.Tests, "goal"))}
+		return failure{fmt.Errorf("the replay differs from %q in %s for %d of %s", run.baseline.Topic, run.expected, suite.Failures, count(suite.Tests, "goal"))}
 	}
-	note("the replay agrees with %q in %s for %s", baseline.Topic, c.Expect, count(suite.Tests, "goal"))
+	note("the replay agrees with %q in %s for %s", run.baseline.Topic, run.expected, count(suite.Tests, "goal"))
 	return nil
 }

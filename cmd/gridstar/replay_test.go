@@ -176,7 +176,7 @@ func TestReplayOfBadInputLosesNothing(t *testing.T) {
 	f.replay(2, "not a regular file", ".")
 	f.replay(2, "can write to", "room.bag", onPose, "--out", "absent/out.bag")
 	f.replay(2, "not a time", "room.bag", "--goal", "1,1@-2")
-	f.replay(2, "not a ROS argument", "room.bag", "cut.bag")
+	f.replay(2, "not a ROS argument", "room.bag", "map=site")
 	f.replay(2, "--length-tolerance is NaN", "room.bag", "--length-tolerance", "nan")
 	f.replay(2, "give --expect FILE", "room.bag", "--junit", "report.xml")
 	if files, _ := os.ReadDir(f.dir); len(files) != 4 || string(f.read("kept.bag")) != "kept" || !bytes.Equal(f.read("room.bag"), room) {

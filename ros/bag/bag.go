@@ -1,7 +1,8 @@
 // Package bag reads and writes ROS 1 bag files of version 2.0.
 //
 // A [Reader] streams chosen topics in time order and in bounded memory, from plain, bz2 and lz4 chunks.
-// Of a recording that was cut off it reads every whole message. A [Writer] gives the same bytes for the same calls.
+// Of a recording that was cut off it reads every whole message. [Join] reads the parts of a split recording as one.
+// A [Writer] gives the same bytes for the same calls.
 package bag
 
 import (

@@ -49,12 +49,12 @@ func layoutOf(r *record, start, fileSize int64) (layout, error) {
 // chunkReader reads chunks one at a time, and reuses its buffers.
 type chunkReader struct {
 	*stream
-	bag        *Reader
+	bag        *part
 	compressed *bufio.Reader
 	lz4        *lz4.Reader
 }
 
-func (b *Reader) newChunkReader() *chunkReader {
+func newChunkReader(b *part) *chunkReader {
 	return &chunkReader{stream: newStream(), bag: b, compressed: bufio.NewReaderSize(nil, 1<<16), lz4: lz4.NewReader(nil)}
 }
 
@@ -111,14 +111,19 @@ func (s selection) countIn(c *chunk) (messages int64) {
 	return messages
 }
 
-// messages returns a chunk's wanted messages by time, and in the order of the file where times are equal.
-func (c *chunkReader) messages(ch *chunk, wanted selection) ([]Message, error) {
+// layout reads a chunk's record.
+func (c *chunkReader) layout(ch *chunk) (layout, error) {
 	c.openFile(c.bag.file, ch.pos, c.bag.size)
 	head, err := c.nextOf(opChunk)
 	if err != nil {
-		return nil, err
+		return layout{}, err
 	}
-	l, err := layoutOf(&head, c.pos, c.bag.size)
+	return layoutOf(&head, c.pos, c.bag.size)
+}
+
+// messages returns a chunk's wanted messages by time, and in the order of the file where times are equal.
+func (c *chunkReader) messages(ch *chunk, wanted selection) ([]Message, error) {
+	l, err := c.layout(ch)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package bag
 
 import (
+	"cmp"
 	"container/heap"
 	"fmt"
 	"iter"
@@ -18,16 +19,29 @@ const (
 func (b *Reader) Messages(wanted func(*Connection) bool) iter.Seq2[Message, error] {
 	return func(yield func(Message, error) bool) {
 		m := b.newMerger(wanted, readAhead)
+		latched := latches{}
 		for len(m.queue) > 0 {
-			if message, err := m.next(); !yield(message, err) || err != nil {
+			message, err := m.next()
+			if err == nil && len(b.parts) > 1 && latched.repeats(message, m.latest) {
+				continue
+			}
+			if !yield(message, err) || err != nil {
 				return
 			}
 		}
 	}
 }
 
+// source is a part that is being merged.
+type source struct {
+	*part
+	order  int // among the parts
+	wanted selection
+}
+
 // cursor is a place in a chunk's sorted messages.
 type cursor struct {
+	source     *source
 	chunk      *chunk
 	head       stamp     // no later than the next message, and its time if that is in ahead
 	ahead      []Message // the next messages, as many as there is room for
@@ -38,22 +52,25 @@ type cursor struct {
 // and reads those chunks again in their turn.
 type merger struct {
 	chunks       *chunkReader
-	wanted       selection
+	latest       *source // of the message that next returned last
 	queue        cursors
 	holding      map[*cursor]bool
 	held, budget int // bytes
 }
 
 func (b *Reader) newMerger(wanted func(*Connection) bool, budget int) *merger {
-	m := &merger{chunks: b.newChunkReader(), wanted: selection{}, holding: map[*cursor]bool{}, budget: budget}
-	for id, c := range b.connections {
-		if wanted(c) {
-			m.wanted[id] = c
+	m := &merger{chunks: newChunkReader(nil), holding: map[*cursor]bool{}, budget: budget}
+	for order, p := range b.parts {
+		s := &source{part: p, order: order, wanted: selection{}}
+		for id, c := range p.connections {
+			if wanted(c) {
+				s.wanted[id] = c
+			}
 		}
-	}
-	for i := range b.chunks {
-		if c := &b.chunks[i]; m.wanted.countIn(c) > 0 {
-			m.queue = append(m.queue, &cursor{chunk: c, head: c.start, left: m.wanted.countIn(c)})
+		for i := range p.chunks {
+			if c := &p.chunks[i]; s.wanted.countIn(c) > 0 {
+				m.queue = append(m.queue, &cursor{source: s, chunk: c, head: c.start, left: s.wanted.countIn(c)})
+			}
 		}
 	}
 	heap.Init(&m.queue)
@@ -64,12 +81,13 @@ func (m *merger) next() (Message, error) {
 	for len(m.queue[0].ahead) == 0 {
 		c := m.queue[0]
 		if err := m.load(c); err != nil {
-			return Message{}, fmt.Errorf("the chunk at byte %d cannot be read: %w", c.chunk.pos, err)
+			return Message{}, fmt.Errorf("%sthe chunk at byte %d cannot be read: %w", c.source.prefix(), c.chunk.pos, err)
 		}
 		m.advance(c)
 	}
 	c := m.queue[0]
 	message := c.ahead[0]
+	m.latest = c.source
 	m.release(c.ahead[:1])
 	c.ahead, c.done, c.left = c.ahead[1:], c.done+1, c.left-1
 	m.advance(c)
@@ -100,7 +118,8 @@ func (m *merger) load(c *cursor) error {
 			}
 		}
 	}
-	messages, err := m.chunks.messages(c.chunk, m.wanted)
+	m.chunks.bag = c.source.part
+	messages, err := m.chunks.messages(c.chunk, c.source.wanted)
 	if err != nil {
 		return err
 	}
@@ -130,7 +149,11 @@ func (q cursors) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
 func (q *cursors) Push(c any)   { *q = append(*q, c.(*cursor)) }
 
 func (q cursors) Less(i, j int) bool {
-	return q[i].head < q[j].head || (q[i].head == q[j].head && q[i].chunk.pos < q[j].chunk.pos)
+	a, b := q[i], q[j]
+	if a.head != b.head {
+		return a.head < b.head
+	}
+	return cmp.Or(cmp.Compare(a.source.order, b.source.order), cmp.Compare(a.chunk.pos, b.chunk.pos)) < 0
 }
 
 func (q *cursors) Pop() any {

@@ -12,8 +12,13 @@ import (
 	"time"
 )
 
-// Reader reads one bag. It does not change once it is made, so several goroutines may use it.
-type Reader struct {
+// Reader reads one bag, or several as one. It does not change once it is made, so several goroutines may use it.
+type Reader struct{ parts []*part }
+
+// part is one bag file.
+type part struct {
+	name    string // empty unless it is one of several
+	opening stamp  // the time of the file's first message record; set by Join
 	file    io.ReaderAt
 	size    int64
 	indexed bool
@@ -31,7 +36,8 @@ type contents struct {
 // NewReader reads the index of the bag in file. Where that is missing or damaged it reads the whole file
 // instead, until ctx ends.
 func NewReader(ctx context.Context, file io.ReaderAt, size int64) (*Reader, error) {
-	b := &Reader{file: file, size: size}
+	b := &part{file: file, size: size}
+	reader := &Reader{parts: []*part{b}}
 	s := newStream()
 	s.openFile(file, 0, size)
 	first, err := s.read(nil, min(size, int64(len(magic))))
@@ -54,7 +60,7 @@ func NewReader(ctx context.Context, file io.ReaderAt, size int64) (*Reader, erro
 		s.openFile(file, indexPos, size)
 		err := b.readIndex(s, connections, chunks, body)
 		if b.indexed = err == nil; b.indexed {
-			return b, nil
+			return reader, nil
 		} else if errors.Is(err, ErrLimit) {
 			return nil, err
 		}
@@ -65,13 +71,13 @@ func NewReader(ctx context.Context, file io.ReaderAt, size int64) (*Reader, erro
 		return nil, err
 	}
 	var messages int
-	for _, topic := range b.Topics() {
+	for _, topic := range reader.Topics() {
 		messages += topic.Messages
 	}
-	start, end := b.Span()
+	start, end := reader.Span()
 	found := fmt.Sprintf("%s: whole messages found: %d, over %.3f s", reason, messages, end.Sub(start).Seconds())
 	b.losses = slices.Insert(b.losses, 0, found)
-	return b, nil
+	return reader, nil
 }
 
 func checkMagic(first string) error {
@@ -88,7 +94,7 @@ func checkMagic(first string) error {
 	return fmt.Errorf("this is not a ROS 1 bag, which starts with %q", strings.TrimSpace(magic))
 }
 
-func (b *Reader) readIndex(s *stream, connections, chunks uint32, body int64) error {
+func (b *part) readIndex(s *stream, connections, chunks uint32, body int64) error {
 	b.contents = contents{connections: map[uint32]*Connection{}}
 	indexPos := s.pos
 	if indexPos > s.end {
@@ -169,16 +175,35 @@ func (c *contents) addConnection(s *stream, r *record) error {
 }
 
 // Losses says, for a person, what is missing from a bag that was not closed or is cut off. It is empty for a whole one.
-func (b *Reader) Losses() []string { return b.losses }
+func (b *Reader) Losses() (losses []string) {
+	for _, p := range b.parts {
+		for _, loss := range p.losses {
+			losses = append(losses, p.prefix()+loss)
+		}
+	}
+	return losses
+}
+
+// prefix starts a message about the part.
+func (b *part) prefix() string {
+	if b.name == "" {
+		return ""
+	}
+	return b.name + ": "
+}
 
 // Span returns the times of the first and the last message. Both are the epoch if there is none.
 func (b *Reader) Span() (start, end time.Time) {
 	var first, last stamp
-	for i, c := range b.chunks {
-		if i == 0 || c.start < first {
-			first = c.start
+	found := false
+	for _, p := range b.parts {
+		for _, c := range p.chunks {
+			if !found || c.start < first {
+				first = c.start
+			}
+			last = max(last, c.end, c.start)
+			found = true
 		}
-		last = max(last, c.end, c.start)
 	}
 	return first.time(), last.time()
 }
@@ -191,16 +216,21 @@ type Topic struct {
 
 // Topics lists the connections that have messages, in the bag's order. A topic appears once for each of its publishers.
 func (b *Reader) Topics() []Topic {
-	messages := map[uint32]int{}
-	for _, c := range b.chunks {
-		for _, n := range c.counts {
-			messages[n.id] += int(n.messages)
+	messages := map[*Connection]int{}
+	for _, p := range b.parts {
+		for _, c := range p.chunks {
+			for _, n := range c.counts {
+				messages[p.connections[n.id]] += int(n.messages)
+			}
 		}
 	}
 	var topics []Topic
-	for _, id := range slices.Sorted(maps.Keys(messages)) {
-		if messages[id] > 0 {
-			topics = append(topics, Topic{b.connections[id], messages[id]})
+	for _, p := range b.parts {
+		for _, id := range slices.Sorted(maps.Keys(p.connections)) {
+			if c := p.connections[id]; messages[c] > 0 {
+				topics = append(topics, Topic{c, messages[c]})
+				delete(messages, c)
+			}
 		}
 	}
 	return topics

@@ -12,9 +12,9 @@ import (
 const maxLosses = 10
 
 // scan finds the connections and the chunks of a bag without its index, and notes what it cannot read.
-func (b *Reader) scan(ctx context.Context, s *stream) error {
+func (b *part) scan(ctx context.Context, s *stream) error {
 	b.contents = contents{connections: map[uint32]*Connection{}}
-	chunks := b.newChunkReader()
+	chunks := newChunkReader(b)
 	for s.more() {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -31,7 +31,7 @@ func (b *Reader) scan(ctx context.Context, s *stream) error {
 	return nil
 }
 
-func (b *Reader) scanRecord(s *stream, chunks *chunkReader) error {
+func (b *part) scanRecord(s *stream, chunks *chunkReader) error {
 	pos := s.pos
 	r, err := s.next()
 	if err != nil {
@@ -68,7 +68,7 @@ func (b *Reader) scanRecord(s *stream, chunks *chunkReader) error {
 }
 
 // scanChunk describes the whole records of a chunk, even if it returns an error.
-func (b *Reader) scanChunk(chunks *chunkReader, l layout) (c chunk, err error) {
+func (b *part) scanChunk(chunks *chunkReader, l layout) (c chunk, err error) {
 	c.start = math.MaxInt64
 	slots := map[uint32]int{}
 	c.whole, err = chunks.walk(l, func(r *record) error {
