@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -17,7 +18,7 @@ const (
 	recorderLag = time.Second
 	// maxLag is how far, in metres, a live path may start behind the robot, which drives on during the search.
 	maxLag = 0.25
-	// timerSlack is how much longer than the planner's period a live node may take from one path to the next.
+	// timerSlack is how late a live node's path may be recorded, by its search and its way to the recorder.
 	timerSlack = 250 * time.Millisecond
 	// A kept path is shifted to the robot's pose over this many cells, and this many times the shift.
 	fadeCells, fadePerShift = 5, 5
@@ -61,7 +62,8 @@ type goalComparison struct {
 	Verdict
 	statuses  []timedStatus
 	latest    *replayedPath
-	expected  *timedPath // the baseline's that was taken last
+	previous  *replayedPath // the one before latest
+	expected  *timedPath    // the baseline's that was taken last
 	pairs     int
 	deviation float64 // of Got and Want
 	poseNoise float64 // the farthest, in metres, that the paths of an agreeing pair have started apart
@@ -151,7 +153,7 @@ func (c *Comparison) Add(e *Event) error {
 	}
 	next := &replayedPath{timedPath: pathOf(e.Time, e.Plan), costs: costs}
 	c.compareUntil(e.Time, next)
-	g.latest = next
+	g.previous, g.latest = g.latest, next
 	return nil
 }
 
@@ -187,31 +189,35 @@ func (c *Comparison) compareUntil(until time.Time, next *replayedPath) {
 	for p := c.nextExpected(); p != nil && (p.at.Before(until) || g.latest.awaits(p)); p = c.nextExpected() {
 		g.expected = p
 		c.paths = c.paths[1:]
-		c.compareEither(pair{g.latest, p}, pair{next, p})
+		candidates := []pair{{g.latest, p}, {next, p}}
+		if c.live && candidates[0].interval() <= timerSlack { // it may have been planned before the latest, and recorded after
+			candidates = append(candidates, pair{g.previous, p})
+		}
+		c.compareNearest(candidates...)
 	}
 	if c.own && g.latest != nil && !g.latest.paired {
-		c.compareEither(before, after)
+		c.compareNearest(before, after)
 	}
 }
 
-// compareEither records the pair that is nearer in time. A live node's timer may fire on the other side of a change
-// from the replay's, so the farther pair is taken if it alone agrees and lies within one period.
-func (c *Comparison) compareEither(nearer, farther pair) {
-	if farther.interval() < nearer.interval() {
-		nearer, farther = farther, nearer
-	}
-	if nearer.got == nil || nearer.want == nil {
+// compareNearest records the pair that is nearest in time. A live node's timer may fire on the other side of a change
+// from the replay's, so if that pair differs, another is taken that agrees and lies within one period.
+func (c *Comparison) compareNearest(candidates ...pair) {
+	slices.SortStableFunc(candidates, func(a, b pair) int { return cmp.Compare(a.interval(), b.interval()) })
+	best := candidates[0]
+	if best.got == nil || best.want == nil {
 		return
 	}
-	m := c.measure(nearer)
-	if c.live && !m.agrees() && c.withinPeriod(farther.interval()) {
-		if other := c.measure(farther); other.agrees() {
-			farther.got.paired = true
-			c.goal.record(other)
-			return
+	m := c.measure(best)
+	for _, other := range candidates[1:] {
+		if m.agrees() || !c.live || !c.withinPeriod(other.interval()) {
+			break
+		}
+		if measured := c.measure(other); measured.agrees() {
+			best, m = other, measured
 		}
 	}
-	nearer.got.paired = true
+	best.got.paired = true
 	c.goal.record(m)
 }
 
