@@ -12,8 +12,8 @@ import (
 	"github.com/paulmach/orb"
 
 	"gridstar/costmap"
-	"gridstar/planner/internal/safetytest"
 	"gridstar/planner/internal/searchtest"
+	"gridstar/test/safetytest"
 )
 
 func box(back, front, side float64) []costmap.Point { return safetytest.Box(front, back, side, side) }

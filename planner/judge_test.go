@@ -6,7 +6,7 @@ import (
 	"math"
 
 	"gridstar/costmap"
-	"gridstar/planner/internal/safetytest"
+	"gridstar/test/safetytest"
 )
 
 // judge confirms that a robot can drive a path within the default safety rule. It reads only the occupancy grid

@@ -9,8 +9,8 @@ import (
 
 	"gridstar/costmap"
 	"gridstar/costmap/mapfile"
-	"gridstar/planner/internal/safetytest"
 	"gridstar/test/prereq"
+	"gridstar/test/safetytest"
 )
 
 // walled returns a free map with walls, all given in metres.

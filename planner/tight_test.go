@@ -10,8 +10,8 @@ import (
 	"github.com/paulmach/orb"
 
 	"gridstar/costmap"
-	"gridstar/planner/internal/safetytest"
 	"gridstar/planner/internal/searchtest"
+	"gridstar/test/safetytest"
 )
 
 func TestBodyAlongsideAWallLeavesAndArrivesWithOneCellToSpare(t *testing.T) {

@@ -9,9 +9,9 @@ import (
 	"gridstar/costmap"
 	"gridstar/planner/internal/curves"
 	"gridstar/planner/internal/safety"
-	"gridstar/planner/internal/safetytest"
 	"gridstar/planner/internal/search"
 	"gridstar/planner/internal/searchtest"
+	"gridstar/test/safetytest"
 )
 
 func newBody(t *testing.T, grid *costmap.Grid, robot costmap.Options) *Body {
