@@ -6,7 +6,8 @@ import (
 	"slices"
 )
 
-// Sense marks some cells as sensed obstacles, which are lethal, and clears the marks of others. Cells off the map are skipped.
+// Sense marks some cells as sensed obstacles, which are lethal, and clears the marks of others. A cell in both lists is
+// marked, and one off the map is skipped.
 // The marks are a layer of their own: clearing one leaves the map's cell as it was, and an update of the map leaves
 // the marks, unless it changes the geometry.
 func (c *Costmap) Sense(marked, cleared []Cell) {
@@ -16,13 +17,16 @@ func (c *Costmap) Sense(marked, cleared []Cell) {
 	}
 	var flips []Cell
 	var area image.Rectangle
+	wanted := make(map[Cell]bool, len(marked)+len(cleared))
 	for i, cell := range slices.Concat(cleared, marked) {
-		if cell.In(bounds) && c.Sensed(cell) != (i >= len(cleared)) {
+		wanted[cell] = i >= len(cleared)
+	}
+	for cell, on := range wanted {
+		if cell.In(bounds) && c.Sensed(cell) != on {
 			flips, area = append(flips, cell), area.Union(image.Rectangle{cell, cell.Add(Cell{X: 1, Y: 1})})
 		}
 	}
 	slices.SortFunc(flips, func(a, b Cell) int { return (a.Y-b.Y)*MaxSide + a.X - b.X })
-	flips = slices.Compact(flips)
 	c.repaint(area, func(y int, blocks []image.Rectangle) {
 		for ; len(flips) > 0 && flips[0].Y == y; flips = flips[1:] {
 			cell := flips[0]

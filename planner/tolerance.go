@@ -66,7 +66,7 @@ func (e ends) fitsIn(joinedTo costmap.Cell, pose curves.Pose) bool {
 // is in, but not through a wall. If the goal is a good place that is cut off, a gap too narrow for the robot is a wall too.
 func (e ends) toleranceFrom(goal costmap.Point, cutOff bool) func(costmap.Point) bool {
 	costs, halfWidth := e.router.costs, 0.0
-	if e.inPocket(goal.Floor()) {
+	if !cutOff && e.inPocket(goal.Floor()) {
 		return func(costmap.Point) bool { return true }
 	}
 	if cutOff {
@@ -87,7 +87,8 @@ func (e ends) toleranceFrom(goal costmap.Point, cutOff bool) func(costmap.Point)
 	}
 }
 
-// pocketArea is the most floor, in square metres, that walls can enclose and still be the outline of one obstacle, such as a table.
+// pocketArea is the most floor, in square metres, that walls can enclose and still be the outline of one obstacle, such as a table,
+// if the robot does not fit at the goal.
 const pocketArea = 2.0
 
 // inPocket reports whether a cell lies within such an outline.

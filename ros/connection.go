@@ -31,9 +31,9 @@ func (n *Node) accept() {
 		select {
 		case slots <- struct{}{}:
 			n.tasks.Go(func() {
+				defer conn.Close()
+				defer func() { <-slots }()
 				n.serve(conn)
-				<-slots
-				_ = conn.Close()
 			})
 		default:
 			_ = conn.SetDeadline(time.Now().Add(firstRedial))

@@ -55,7 +55,7 @@ type Subscriber struct {
 	ctx     context.Context
 	cancel  context.CancelFunc
 	stopped chan struct{}
-	readers sync.WaitGroup
+	readers tasks
 	live    atomic.Int32
 	dropped atomic.Uint64
 
@@ -93,6 +93,7 @@ func subscribe(n *Node, name string, kind msg.Type, handle func(Frame) error) (*
 		return nil, err
 	}
 	s := &Subscriber{node: n, topic: topic, kind: kind, handle: handle, stopped: make(chan struct{}), listed: map[string]bool{}}
+	s.readers.onPanic = n.conf.OnPanic
 	s.ctx, s.cancel = context.WithCancel(n.ctx)
 	if err := add(n, n.subscribers, topic, s, s.awaitReaders); err != nil {
 		s.cancel()
@@ -122,7 +123,7 @@ func (s *Subscriber) awaitReaders() {
 	s.mu.Lock() // after this no reader starts
 	clear(s.listed)
 	s.mu.Unlock()
-	s.readers.Wait()
+	s.readers.group.Wait()
 	close(s.stopped)
 }
 

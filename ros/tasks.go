@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-// tasks is the node's goroutines.
+// tasks is a group of goroutines whose panics may be passed on.
 type tasks struct {
 	group   sync.WaitGroup
 	onPanic func(error) // may be nil

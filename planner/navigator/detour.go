@@ -3,13 +3,14 @@ package navigator
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"gridstar/costmap"
 	"gridstar/planner"
 )
 
-// plainMap is the latest whole map, without patches or marks. It never changes.
+// plainMap is a map without marks. It never changes.
 type plainMap struct {
 	grid    *costmap.Grid
 	options costmap.Options
@@ -24,21 +25,30 @@ type usualWay struct {
 
 // detour is the state of waiting for a sensed obstacle to go, and then of going round it.
 type detour struct {
-	usual *usualWay // nil unless the robot waits
-	since time.Time
-	told  outcome
-	taken bool
+	usual            *usualWay // nil unless the robot waits
+	since, freeSince time.Time // the latest wait's beginning and end
+	told             outcome
+
+	taken     bool // the path is a detour
+	remembers bool // there has been one, so marks do not expire
+	forgave   bool // they have had their one chance to
 }
 
-// plainWay returns the path on the plain map, or nil.
-func (j *Job) plainWay(ctx context.Context) *planner.Tracker {
+// shortestLull is how long the usual way must stay free for the next wait to begin afresh.
+const shortestLull = 3 * time.Second
+
+// wayOn returns the path on a plain map, or nil if there is no such map or path.
+func (j *Job) wayOn(ctx context.Context, plain *plainMap) *planner.Tracker {
 	l := j.lane
-	if l.plain != j.plain {
-		costs, err := costmap.New(j.plain.grid, j.plain.options)
+	if plain == nil {
+		return nil
+	}
+	if l.plain != plain {
+		costs, err := costmap.New(plain.grid, plain.options)
 		if err != nil {
 			return nil
 		}
-		l.plain = j.plain
+		l.plain = plain
 		l.plainPlanner, _ = planner.New(costs, l.options) // nil if the options do not suit these costs
 	}
 	if l.plainPlanner == nil {
@@ -60,7 +70,7 @@ func (j *Job) shorterWay(ctx context.Context) *usualWay {
 	if !muchLonger(length, j.request.Start.Point().Distance(j.request.Goal.Point())) {
 		return nil
 	}
-	usual := j.plainWay(ctx)
+	usual := j.wayOn(ctx, j.unmarked)
 	if usual == nil || !muchLonger(length, usual.Path().WholeLength()) {
 		return nil
 	}
@@ -74,17 +84,22 @@ func (j *Job) shorterWay(ctx context.Context) *usualWay {
 func (n *Navigator) weighDetour(j *Job, now time.Time) (why outcome, waits bool) {
 	d := &n.goal.detour
 	if j.usual == nil {
-		*d = detour{taken: d.taken && j.path.Kept}
+		if d.usual != nil {
+			d.freeSince = now
+		}
+		d.usual, d.taken = nil, d.taken && j.path.Kept
 		return why, false
 	}
 	if d.usual == nil {
-		d.since = now
+		if !now.Before(d.freeSince.Add(shortestLull)) {
+			d.since = now
+		}
 		d.told = waiting(fmt.Sprintf("%v blocks the way, and the other way is %.0f m longer; it has detour_patience (%g s) to go",
 			j.usual.obstacle, j.usual.saves, n.options.DetourPatience))
 	}
 	d.usual = j.usual
 	if d.taken || reached(now, n.detourEnd()) {
-		*d = detour{taken: true}
+		d.usual, d.taken, d.remembers = nil, true, true
 	}
 	return d.told, !d.taken
 }
@@ -103,26 +118,28 @@ func (n *Navigator) waitIsOver(now time.Time) bool {
 	return usual != nil && (reached(now, n.detourEnd()) || usual.Retrack(n.planner).Check() == nil)
 }
 
-// plainMap returns the latest whole map, or nil if the costmap has nothing more than that.
-func (n *Navigator) plainMap() *plainMap {
+// plainMaps returns the map without its marks, if it has any, and then without its patches, if it has any.
+func (n *Navigator) plainMaps() (withoutMarks, withoutPatches *plainMap) {
 	if _, marked := n.sensed.Oldest(); marked {
-		n.keepPlainMap()
+		withoutMarks = n.plainMap()
+	}
+	return withoutMarks, n.unpatched
+}
+
+// plainMap returns a copy of the map as it is now.
+func (n *Navigator) plainMap() *plainMap {
+	if n.plain == nil {
+		grid := *n.costmap.Occupancy()
+		grid.Data = slices.Clone(grid.Data)
+		n.plain = &plainMap{&grid, n.costmap.Options()}
 	}
 	return n.plain
 }
 
-// keepPlainMap copies the map, unless a copy is kept already.
-func (n *Navigator) keepPlainMap() {
-	if n.plain == nil {
-		grid := *n.costmap.Occupancy()
-		grid.Data = append([]int8(nil), grid.Data...)
-		n.plain = &plainMap{&grid, n.costmap.Options()}
-	}
-}
-
-// renewPlainMap follows a change to the costmap's options.
-func (n *Navigator) renewPlainMap() {
-	if n.plain != nil {
-		n.plain = &plainMap{n.plain.grid, n.costmap.Options()}
+// renewPlainMaps follows a change to the costmap's options.
+func (n *Navigator) renewPlainMaps() {
+	n.plain = nil
+	if n.unpatched != nil {
+		n.unpatched = &plainMap{n.unpatched.grid, n.costmap.Options()}
 	}
 }

@@ -117,8 +117,10 @@ func (j *Job) explain(ctx context.Context) {
 		return
 	}
 	open := j.held
-	if open == nil && j.plain != nil {
-		open = j.plainWay(ctx)
+	for _, plain := range [...]*plainMap{j.unmarked, j.unpatched} {
+		if open == nil {
+			open = j.wayOn(ctx, plain)
+		}
 	}
 	if open == nil {
 		return

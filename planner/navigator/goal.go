@@ -38,7 +38,7 @@ type goal struct {
 	way
 }
 
-// way is what has been learnt about reaching a pose. It outlasts a goal that is sent again.
+// way is what has been learnt about reaching a pose. It outlasts a goal that is sent again while it is active.
 type way struct {
 	failure  *failure         // nil unless the latest search failed
 	lastPath *planner.Tracker // the latest path that was withdrawn as blocked
@@ -52,7 +52,7 @@ func (g *goal) end(state GoalState, why outcome) {
 	if g.State == GoalActive {
 		g.State, g.Reason = state, string(why.status)+": "+why.message
 	}
-	g.idle, g.failingSince, g.detour = why, time.Time{}, detour{}
+	g.idle, g.failingSince, g.way = why, time.Time{}, way{}
 }
 
 // Goal returns the record of the latest goal.
@@ -131,9 +131,6 @@ func (n *Navigator) endure(now time.Time, why outcome) {
 	}
 	if !reached(now, n.patienceEnd()) {
 		return
-	}
-	if why.status == StatusWaiting {
-		why.status = planner.StatusTimeout
 	}
 	why.message = fmt.Sprintf("the goal is given up after planner_patience (%g s): %s", n.options.PlannerPatience, why.message)
 	n.goal.end(GoalFailed, why)

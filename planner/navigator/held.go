@@ -34,7 +34,7 @@ func (n *Navigator) watchPath(now time.Time) *Report {
 	}
 	h.Advance(n.robot)
 	if h.version != n.costmap.Version() {
-		mayReachGoal := h.Path().GoalOffset > 0 && n.costmap.ChangesSince(h.version).Cheaper
+		mayReachGoal := n.mayReachGoal(h.Path(), h.version)
 		h.version = n.costmap.Version()
 		blocked := h.whole.Retrack(n.planner).Check() != nil // if only behind the robot, a new path leaves that part out
 		n.searchDue = n.searchDue || blocked || mayReachGoal
@@ -54,6 +54,11 @@ func (n *Navigator) watchPath(now time.Time) *Report {
 		return n.report(outcome{status: planner.StatusOK, message: held.Message}, held, true)
 	}
 	return nil
+}
+
+// mayReachGoal reports whether a path ends short of a goal that may have come free since a version of the costmap.
+func (n *Navigator) mayReachGoal(path *planner.Path, version uint64) bool {
+	return path.GoalOffset > 0 && n.costmap.ChangesSince(version).Cheaper
 }
 
 // arrived reports whether the robot is at the end of its path, which may stop short of the goal or

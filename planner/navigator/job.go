@@ -19,8 +19,9 @@ type Job struct {
 	request planner.Request
 	margin  float64
 	held    *planner.Tracker // for a search, the path to keep if it can be; for an explanation, the one that was blocked
-	plain   *plainMap        // nil if the costmap has no patches or marks
 	failure *failure         // to be explained
+
+	unmarked, unpatched *plainMap // nil if the costmap has no marks, or no patches
 
 	path        planner.Path
 	err         error
@@ -97,7 +98,8 @@ func (n *Navigator) Start(now time.Time) *Job {
 		return nil
 	case n.explanationDue():
 		n.own = n.newJob(explainJob, f.request)
-		n.own.failure, n.own.held, n.own.plain = f, n.goal.lastPath, n.plainMap()
+		n.own.failure, n.own.held = f, n.goal.lastPath
+		n.own.unmarked, n.own.unpatched = n.plainMaps()
 	case n.searchDue && (f == nil || !now.Before(f.notBefore)):
 		n.own = n.newSearch()
 	}

@@ -53,11 +53,12 @@ func waiting(reason string) outcome { return outcome{status: StatusWaiting, mess
 // Navigator keeps a path from a robot to its goal up to date. Poses are in the map's frame.
 // It is for one goroutine at a time.
 type Navigator struct {
-	options Options
-	costmap *costmap.Costmap // nil, like planner, before the first map
-	planner *planner.Planner // checks paths; it never searches
-	sensed  sensed.Layer
-	plain   *plainMap // nil until there are patches or marks
+	options   Options
+	costmap   *costmap.Costmap // nil, like planner, before the first map
+	planner   *planner.Planner // checks paths; it never searches
+	sensed    sensed.Layer
+	plain     *plainMap // nil until it is needed
+	unpatched *plainMap // the latest whole map; nil until it is patched
 
 	goal         goal
 	robot        costmap.Pose
@@ -112,7 +113,7 @@ func (n *Navigator) SetMap(grid *costmap.Grid) error {
 		return err
 	}
 	n.sensed.Attach(n.costmap)
-	n.changed, n.plain = true, nil
+	n.changed, n.plain, n.unpatched = true, nil, nil
 	return nil
 }
 
@@ -122,8 +123,10 @@ func (n *Navigator) Patch(area image.Rectangle, data []int8) error {
 	if n.costmap == nil {
 		return ErrNoMap
 	}
-	n.keepPlainMap()
-	n.changed = true
+	if n.unpatched == nil {
+		n.unpatched = n.plainMap()
+	}
+	n.changed, n.plain = true, nil
 	return n.costmap.Patch(area, data)
 }
 
@@ -146,7 +149,7 @@ func (n *Navigator) SetMask(mask *costmap.Grid) error {
 	if err := n.costmap.SetSite(site); err != nil {
 		return err
 	}
-	n.renewPlainMap()
+	n.renewPlainMaps()
 	n.noMask, n.changed = nil, true
 	return nil
 }

@@ -42,7 +42,7 @@ func (n *Navigator) rebuild(o Options) (err error) {
 	}
 	n.costmap, n.planner = costs, search
 	n.sensed.Attach(costs)
-	n.renewPlainMap()
+	n.renewPlainMaps()
 	if n.path != nil {
 		n.path.Tracker = n.path.Retrack(search)
 		n.path.version, n.path.elsewhere = 0, true // no costmap has version 0, so it is checked again

@@ -25,9 +25,7 @@ func (n *Navigator) newSearch() *Job {
 	if n.path.usable() {
 		j.held, j.margin = n.path.Retrack(n.planner), n.options.ReplanMargin // a copy, since the robot drives on
 	}
-	if _, marked := n.sensed.Oldest(); marked && n.options.DetourPatience > 0 {
-		j.plain = n.plainMap()
-	}
+	j.unmarked, _ = n.plainMaps()
 	return j
 }
 
@@ -37,7 +35,7 @@ func (j *Job) search(ctx context.Context) {
 	} else {
 		j.path, j.err = j.lane.planner.Plan(ctx, j.request)
 	}
-	if j.err == nil && !j.path.Kept && j.plain != nil {
+	if j.err == nil && !j.path.Kept {
 		j.usual = j.shorterWay(ctx)
 	}
 }
@@ -50,7 +48,8 @@ func (n *Navigator) finishSearch(j *Job, now time.Time) *Report {
 	if !safe {
 		return n.drop("the search goes on, since things changed while it ran")
 	}
-	n.searchDue, n.goal.failure, n.goal.failingSince, n.retried = false, nil, time.Time{}, false
+	n.goal.failure, n.goal.failingSince, n.retried = nil, time.Time{}, false
+	n.searchDue = n.mayReachGoal(&path, j.lane.costs.Version())
 	n.schedule(now)
 	if why, waits := n.weighDetour(j, now); waits {
 		path.Poses = nil

@@ -31,18 +31,23 @@ func (n *Navigator) SetBlind(reason string) {
 	n.blind = reason
 }
 
-// nextExpiry returns when marks may next expire, or the zero time. None do during a detour: the robot would forget
-// why it is going round, and turn back.
+// nextExpiry returns when marks may next expire, or the zero time. None do once a goal has led on a detour, or the robot
+// would forget why and turn back. But when no way is left, they get one chance to have gone.
 func (n *Navigator) nextExpiry() time.Time {
 	oldest, marked := n.sensed.Oldest()
-	if !marked || n.options.ObstacleLifetime == 0 || n.goal.detour.taken && n.goal.failure == nil {
-		return time.Time{}
+	switch g := &n.goal; {
+	case !marked || n.options.ObstacleLifetime == 0:
+	case !g.detour.remembers:
+		return oldest.Add(seconds(n.options.ObstacleLifetime))
+	case g.failure != nil && !g.failingSince.IsZero() && !g.detour.forgave:
+		return g.failingSince.Add(seconds(n.options.DetourPatience))
 	}
-	return oldest.Add(seconds(n.options.ObstacleLifetime))
+	return time.Time{}
 }
 
 func (n *Navigator) expireMarks(now time.Time) {
 	if reached(now, n.nextExpiry()) {
-		n.sensed.Expire(now.Add(-seconds(n.options.ObstacleLifetime)))
+		n.sensed.Expire(now, seconds(n.options.ObstacleLifetime))
+		n.goal.detour.forgave = n.goal.detour.remembers
 	}
 }

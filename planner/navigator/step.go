@@ -57,7 +57,7 @@ func (n *Navigator) NextStep() (at time.Time, ok bool) {
 			return time.Time{}, true
 		case n.searchDue:
 			times = append(times, f.notBefore)
-		default:
+		case f == nil:
 			times = append(times, n.detourEnd())
 		}
 	}
@@ -81,7 +81,7 @@ func (n *Navigator) Watch(now time.Time) *Report {
 	}
 	switch why, missing := n.missingInput(); {
 	case !g.pursued():
-	case missing && (why.status != StatusWaiting || why == waiting(n.blind)):
+	case missing && why.status != StatusWaiting:
 		n.endure(now, why)
 	case !missing && g.failure != nil && !g.failingSince.IsZero():
 		n.endure(now, g.failure.told)

@@ -11,6 +11,7 @@ import (
 // Its origin is in the map's frame.
 func (l *Layer) AddGrid(grid *costmap.Grid, now time.Time) error {
 	defer l.flush()
+	l.gridSeen = now
 	l.clear(&l.grid, func(m *mark) bool {
 		cell, inView := grid.CellAt(m.at)
 		return inView && grid.Data[cell.Y*grid.Width+cell.X] >= 0 // what is still there is marked again

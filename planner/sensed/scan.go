@@ -3,6 +3,7 @@ package sensed
 import (
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"gridstar/costmap"
@@ -27,6 +28,10 @@ const (
 	leastUpright = 0.5
 	// bodySlack is how far outside its outline a return is still the robot's own.
 	bodySlack = 0.02
+	// beamSlack is how far beside a beam a point still lies on it: half a degree at 10 m.
+	beamSlack = 0.1
+	// blindSlack is how far beyond the least range an obstacle was last seen, before it came too close to be measured.
+	blindSlack = 0.3
 	// wallShare of the margin is how near to a mapped wall a return is that wall. The body keeps further off anyway.
 	wallShare = 0.6
 )
@@ -40,13 +45,19 @@ func (l *Layer) AddScan(s *Scan, now time.Time) error {
 		return errors.New("the laser is tilted by more than 60 degrees")
 	case !(s.MaxRange > max(0, s.MinRange)):
 		return errors.New("its range_max is not above its range_min")
-	case len(s.Ranges) == 0:
-		return errors.New("it has no ranges")
+	case !slices.ContainsFunc(s.Ranges, func(r float32) bool { return s.measures(float64(r)) }):
+		return errors.New("none of its ranges is a measurement")
 	case math.IsNaN(s.FirstAngle+s.AngleStep) || math.IsInf(s.FirstAngle+s.AngleStep, 0) || s.AngleStep == 0 && len(s.Ranges) > 1:
 		return errors.New("its angles are not finite, or do not advance")
 	}
 	onRobot := l.bodyAt(s.Robot)
-	l.clear(&l.scan, func(m *mark) bool { return onRobot(m.at) || s.passes(m.at, l.geometry.Resolution) })
+	l.clear(&l.scan, func(m *mark) bool {
+		view := s.look(m.at, l.geometry.Resolution)
+		if view == tooClose {
+			m.seen = now
+		}
+		return view == passed || onRobot(m.at)
+	})
 	for beam, reading := range s.Ranges {
 		distance := float64(reading)
 		if !s.measures(distance) || distance >= s.MaxRange || distance > s.MarkRange {
@@ -64,26 +75,38 @@ func (l *Layer) AddScan(s *Scan, now time.Time) error {
 // measures reports whether a range says anything.
 func (s *Scan) measures(distance float64) bool { return distance >= s.MinRange && distance > 0 }
 
-// passes reports whether the nearest beam goes through a point, give or take a cell, and the beam on its other side
-// does not end short of it.
-func (s *Scan) passes(point costmap.Point, cell float64) bool {
+// view is what a scan says of a point.
+type view int
+
+const (
+	unseen   view = iota
+	passed        // the nearest beam goes on for a cell beyond it, and that on its other side does not end short
+	tooClose      // it is near the laser, and its beam ends too soon to be measured
+)
+
+func (s *Scan) look(point costmap.Point, cell float64) view {
 	offset := point.Sub(s.Origin)
 	local := costmap.Point{X: offset.Cross(s.YAxis), Y: s.XAxis.Cross(offset)}.Scale(1 / s.XAxis.Cross(s.YAxis))
 	distance := math.Sqrt(local.Dot(local))
-	if distance >= s.MaxRange || distance < s.MinRange {
-		return false
+	if distance >= s.MaxRange {
+		return unseen
 	}
 	step := max(math.Abs(s.AngleStep), 1e-9)
 	turn := math.Copysign(1, s.AngleStep)*(math.Atan2(local.Y, local.X)-s.FirstAngle) + step/2
 	beam := (turn-2*math.Pi*math.Floor(turn/(2*math.Pi)))/step - 0.5
 	nearest := math.Round(beam)
-	if !(nearest >= 0 && nearest < float64(len(s.Ranges))) || math.Abs(beam-nearest)*step*distance > cell {
-		return false
+	if !(nearest >= 0 && nearest < float64(len(s.Ranges))) || math.Abs(beam-nearest)*step*distance > max(cell, beamSlack) {
+		return unseen
 	}
 	other := int(nearest + math.Copysign(1, beam-nearest))
 	own, beside := float64(s.Ranges[int(nearest)]), float64(s.Ranges[min(max(other, 0), len(s.Ranges)-1)])
-	beyond := min(distance+cell, s.MaxRange)
-	return own >= beyond && (beside >= beyond || !s.measures(beside))
+	switch beyond := min(distance+cell, s.MaxRange); {
+	case own < s.MinRange && own != 0 && distance < s.MinRange+blindSlack: // some lasers give 0 for no return
+		return tooClose
+	case distance >= s.MinRange && own >= beyond && (beside >= beyond || !s.measures(beside)):
+		return passed
+	}
+	return unseen
 }
 
 // bodyAt returns the test of whether a point is on the robot.

@@ -23,6 +23,7 @@ type Layer struct {
 	frame    costmap.Frame
 
 	scan, grid      marks
+	gridSeen        time.Time      // the time of the latest grid's marks
 	marked, cleared []costmap.Cell // since the costmap was last told
 }
 
@@ -67,8 +68,15 @@ func (l *Layer) Oldest() (oldest time.Time, ok bool) {
 	return oldest, ok
 }
 
-// Expire forgets the marks that have not been seen after a time.
-func (l *Layer) Expire(until time.Time) {
+// Expire forgets the marks that have not been seen for a lifetime. What the latest grid shows is still seen.
+func (l *Layer) Expire(now time.Time, lifetime time.Duration) {
+	until := now.Add(-lifetime)
+	for i := range l.grid.list {
+		if m := &l.grid.list[i]; m.seen.Equal(l.gridSeen) {
+			m.seen = now
+		}
+	}
+	l.gridSeen = now
 	for _, source := range l.sources() {
 		if len(source.list) == 0 || source.oldest.After(until) {
 			continue

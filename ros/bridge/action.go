@@ -22,7 +22,7 @@ const (
 
 // actionServer is the state of the actionlib server.
 type actionServer struct {
-	active *msg.GoalID  // nil unless the navigator's goal came by the action and has had no result
+	active *msg.GoalID  // the navigator's goal, until it has had its result
 	past   []pastGoal   // oldest first
 	recall msg.Time     // goals that are stamped no later were cancelled before they came
 	fedAt  time.Time    // of the latest feedback
@@ -63,21 +63,26 @@ func (b *Bridge) receiveActionGoal(data []byte) {
 	}
 	a, id := &b.action, m.GoalID
 	recalled := id.Stamp != (msg.Time{}) && !id.Stamp.Time().After(a.recall.Time())
-	if id.Stamp == (msg.Time{}) {
-		id.Stamp = msg.TimeOf(b.now)
-	}
-	if id.ID == "" {
-		id.ID = fmt.Sprintf("%s-%d-%d.%09d", b.options.Name, b.navigator.Goal().ID+1, id.Stamp.Sec, id.Stamp.Nsec)
-	}
+	id = b.completed(id)
 	known := a.find(id.ID)
 	switch {
 	case a.active != nil && a.active.ID == id.ID, known >= 0 && a.past[known].Status != msg.GoalRecalling: // sent twice
 	case recalled || known >= 0:
 		b.conclude(msg.GoalStatus{GoalID: id, Status: msg.GoalRecalled, Text: "cancelled: the goal was cancelled before it came"})
 	default:
-		b.beginGoal(m.Goal.TargetPose, nil)
-		a.active, a.fedAt, a.out.StatusChanged = &id, time.Time{}, true
+		b.beginGoal(id, m.Goal.TargetPose, nil)
 	}
+}
+
+// completed gives the next goal's id the stamp and the name that it lacks.
+func (b *Bridge) completed(id msg.GoalID) msg.GoalID {
+	if id.Stamp == (msg.Time{}) {
+		id.Stamp = msg.TimeOf(b.now)
+	}
+	if id.ID == "" {
+		id.ID = fmt.Sprintf("%s-%d-%d.%09d", b.options.Name, b.navigator.Goal().ID+1, id.Stamp.Sec, id.Stamp.Nsec)
+	}
+	return id
 }
 
 // receiveActionCancel cancels the goal that has an id, those stamped up to a time or, with neither, any goal at all.
@@ -95,11 +100,7 @@ func (b *Bridge) receiveActionCancel(data []byte) {
 	if m.ID != "" && !named && a.find(m.ID) < 0 {
 		a.remember(pastGoal{msg.GoalStatus{GoalID: m, Status: msg.GoalRecalling}, b.now})
 	}
-	stamp := b.goal.cameAt
-	if a.active != nil {
-		stamp = a.active.Stamp.Time()
-	}
-	byStamp := m.Stamp != (msg.Time{}) && !stamp.After(m.Stamp.Time())
+	byStamp := a.active != nil && m.Stamp != (msg.Time{}) && !a.active.Stamp.Time().After(m.Stamp.Time())
 	if b.goalIsActive() && (named || byStamp || m == msg.GoalID{}) {
 		b.navigator.ClearGoal(planner.StatusCancelled, cancelReason)
 	}

@@ -143,11 +143,11 @@ func (b *Bridge) Receive(now time.Time, f Frame) {
 		b.receiveScan(f.Data)
 	case InputObstacles:
 		if err := b.receiveObstacles(f.Data); err != nil {
-			b.noteUse(&b.sensors.grid, b.settings.ObstacleTopic, b.now, err)
+			b.noteUse(&b.sensors.grid, b.settings.ObstacleTopic, err)
 		}
 	case InputObstacleUpdate:
 		if err := b.receiveObstaclePatch(f.Data); err != nil {
-			b.noteUse(&b.sensors.grid, b.settings.ObstacleTopic, b.now, err)
+			b.noteUse(&b.sensors.grid, b.settings.ObstacleTopic, err)
 		}
 	case InputPose:
 		b.receivePose(f)
@@ -167,7 +167,8 @@ func (b *Bridge) setTime(now time.Time) {
 	b.log.add(slog.LevelWarn, "time jumped back: dropping tf, the robot's pose, sensed obstacles and the path")
 	b.jumpedTo = now
 	b.transforms.ClearDynamic()
-	b.pose, b.patches, b.sensors, b.action.recall = poseReading{}, patchOrder{}, sensors{}, msg.Time{}
+	b.pose, b.patches, b.action.recall = poseReading{}, patchOrder{}, msg.Time{}
+	b.forgetSensors()
 	b.navigator.Interrupt("time jumped back")
 	b.renewPatience()
 }

@@ -17,10 +17,15 @@ func FuzzFrames(f *testing.F) {
 		Header: msg.Header{FrameID: "map"}, ChildFrameID: "base_link",
 		Transform: msg.Transform{Translation: msg.Vector3{X: 2, Y: 2}, Rotation: msg.QuaternionOf(0)},
 	}}}
+	action := &msg.MoveBaseActionGoal{}
+	action.Goal.TargetPose = *goal
 	seeds := []msg.Message{
 		bridge.InputMap: grid, bridge.InputGoal: goal, bridge.InputCancel: &msg.Empty{}, bridge.InputPose: goal,
 		bridge.InputTF: transforms, bridge.InputStaticTF: transforms, bridge.InputMask: grid,
-		bridge.InputMapUpdate: &msg.OccupancyGridUpdate{X: 3, Y: 1, Width: 2, Height: 1, Data: []int8{100, -1}},
+		bridge.InputMapUpdate:  &msg.OccupancyGridUpdate{X: 3, Y: 1, Width: 2, Height: 1, Data: []int8{100, -1}},
+		bridge.InputActionGoal: action, bridge.InputActionCancel: &msg.GoalID{}, bridge.InputObstacles: grid,
+		bridge.InputScan:           &msg.LaserScan{Header: msg.Header{FrameID: "base_link"}, AngleIncrement: 0.4, RangeMax: 9, Ranges: []float32{2, 3, 2}},
+		bridge.InputObstacleUpdate: &msg.OccupancyGridUpdate{X: 3, Y: 1, Width: 2, Height: 1, Data: []int8{100, -1}},
 	}
 	for input, m := range seeds {
 		f.Add(uint8(input), m.Encode(nil), uint8(bridge.InputGoal), goal.Encode(nil))
@@ -36,7 +41,7 @@ func FuzzFrames(f *testing.F) {
 			r.bridge.Receive(r.now, bridge.Frame{Input: bridge.Input(input), Type: seeds[input].Type().Name, Data: data})
 			r.run(0)
 		}
-		live := true
+		live := r.withdrawals == 0
 		for _, plan := range r.plans {
 			live = len(plan.Poses) > 0
 			for _, pose := range plan.Poses {

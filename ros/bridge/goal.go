@@ -13,23 +13,24 @@ const cancelReason = "the goal was cancelled"
 type goal struct {
 	stampedPose                 // in the map's frame once placed
 	sent        msg.PoseStamped // as it arrived
-	cameAt      time.Time
-	placed      bool   // or else held until there is a map, and briefly for a transform to its frame
-	heldFor     string // the reason last given for holding it
+	placed      bool            // or else held until there is a map, and briefly for a transform to its frame
+	heldFor     string          // the reason last given for holding it
 }
 
 func (b *Bridge) goalIsActive() bool { return b.navigator.Goal().State == navigator.GoalActive }
 
+// receiveGoal takes a goal from the topic. As in move_base, the action's topics tell of it too.
 func (b *Bridge) receiveGoal(data []byte) {
 	var sent msg.PoseStamped
 	err := sent.Decode(data)
-	b.beginGoal(sent, err)
+	b.beginGoal(b.completed(msg.GoalID{}), sent, err)
 }
 
 // beginGoal replaces the goal even with a bad one, since its sender no longer wants the old.
-func (b *Bridge) beginGoal(sent msg.PoseStamped, err error) {
+func (b *Bridge) beginGoal(id msg.GoalID, sent msg.PoseStamped, err error) {
 	b.settle(b.navigator.BeginGoal())
-	b.goal = goal{sent: sent, cameAt: b.now}
+	b.goal = goal{sent: sent}
+	b.action.active, b.action.fedAt, b.action.out.StatusChanged = &id, time.Time{}, true
 	if err == nil {
 		b.goal.stampedPose, err = b.readPose(sent)
 	}

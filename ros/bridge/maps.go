@@ -47,7 +47,7 @@ func (b *Bridge) receiveMap(data []byte) error {
 func (b *Bridge) setMapFrame(frame string) {
 	b.navigator.Interrupt(fmt.Sprintf("the map's frame changed from %q to %q", b.mapFrame, frame))
 	b.mapFrame, b.toldVersion, b.takenVersion = frame, 0, 0
-	b.sensors.scan, b.sensors.grid, b.sensors.obstacles.placed = sensor{}, sensor{}, false
+	b.forgetSensors()
 	b.renewPatience()
 	b.applyMask()
 	if b.goal.placed {

@@ -55,11 +55,17 @@ func (b *Bridge) holdObstacles(grid *costmap.Grid, header msg.Header, defaultFra
 	if err != nil {
 		return err
 	}
-	if held.grid != nil && !held.placed && b.mayWait(held.reading) { // a fast stream must not wait for ever
-		reading.cameAt = held.cameAt
+	if held.grid != nil && !held.placed && reading.frame == held.frame && b.waitsForTF(held.reading) {
+		reading = held.reading // or a stream that is faster than tf would wait for ever
 	}
 	*held = heldGrid{reading: reading, grid: grid}
 	return nil
+}
+
+// forgetSensors starts them afresh. The grid stays, since its sender may go on with nothing but patches.
+func (b *Bridge) forgetSensors() {
+	held := b.sensors.obstacles
+	b.sensors = sensors{obstacles: heldGrid{reading: reading{held.frame, b.now, b.now}, grid: held.grid}}
 }
 
 // placeObstacles hands the navigator the held grid, once tf says where it lies. It goes on trying, since the grid may be latched.
@@ -70,14 +76,13 @@ func (b *Bridge) placeObstacles() {
 	}
 	frame, err := b.lookup(b.mapFrame, held.frame, held.reading)
 	switch {
-	case err != nil && b.mayWait(held.reading):
-		b.wakeBy(held.cameAt.Add(tfWait))
+	case err != nil && b.waitsForTF(held.reading):
 	case err != nil:
 		b.sensors.grid.problem = fmt.Errorf("the grid on %s cannot be placed: %w", b.settings.ObstacleTopic, err)
 	default:
 		grid := *held.grid
 		origin, _ := tf.NewTransform(PoseMessage(grid.Origin)) // the grid is valid
 		grid.Origin, held.placed = PoseOf(frame.Apply(origin).Pose()), true
-		b.noteUse(&b.sensors.grid, b.settings.ObstacleTopic, held.cameAt, b.navigator.AddObstacles(&grid, b.now))
+		b.noteUse(&b.sensors.grid, b.settings.ObstacleTopic, b.navigator.AddObstacles(&grid, b.now))
 	}
 }

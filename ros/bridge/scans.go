@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/spatial/r3"
@@ -13,7 +14,10 @@ import (
 )
 
 // maxHeldScans is how many scans may wait for tf. Past that the newest are dropped, so that the oldest get their turn.
-const maxHeldScans = 32
+const maxHeldScans = 256
+
+// maxBeams bounds the work and the memory of one scan.
+const maxBeams = 1 << 15
 
 type heldScan struct {
 	reading
@@ -23,12 +27,15 @@ type heldScan struct {
 func (b *Bridge) receiveScan(data []byte) {
 	var held heldScan
 	err := held.scan.Decode(data)
+	if held.scan.Intensities = nil; err == nil && len(held.scan.Ranges) > maxBeams {
+		err = fmt.Errorf("it has %d ranges, and the limit is %d", len(held.scan.Ranges), maxBeams)
+	}
 	if err == nil {
 		held.reading, err = b.readingOf(held.scan.Header, "")
 	}
 	switch s := &b.sensors; {
 	case err != nil:
-		b.noteUse(&s.scan, b.settings.ScanTopic, b.now, err)
+		b.noteUse(&s.scan, b.settings.ScanTopic, err)
 	case b.mapFrame != "" && len(s.scans) < maxHeldScans && !b.predatesJump(held.scan.Header.Stamp):
 		s.scans = append(s.scans, held)
 	}
@@ -40,14 +47,20 @@ func (b *Bridge) placeScans() {
 	for ; len(s.scans) > 0; s.scans = slices.Delete(s.scans, 0, 1) {
 		held := &s.scans[0]
 		scan, err := b.placeScan(held)
-		if err != nil && b.mayWait(held.reading) {
-			b.wakeBy(held.cameAt.Add(tfWait))
+		if err != nil && b.waitsForTF(held.reading) {
 			return
 		}
 		if err == nil {
 			err = b.navigator.AddScan(scan, b.now)
 		}
-		b.noteUse(&s.scan, b.settings.ScanTopic, held.cameAt, err)
+		if err == nil && held.stamp.Equal(s.scanStamp) && !s.scan.usedAt.IsZero() { // a driver that has hung may go on sending
+			s.scan.problem = fmt.Errorf("the scans on %s all have the same stamp", b.settings.ScanTopic)
+			continue
+		}
+		if err == nil {
+			s.scanStamp = held.stamp
+		}
+		b.noteUse(&s.scan, b.settings.ScanTopic, err)
 	}
 }
 

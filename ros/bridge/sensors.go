@@ -13,11 +13,11 @@ import (
 )
 
 // tfWait is how long a sensor's message waits for tf to reach its stamp, before the nearest transforms stand in.
-const tfWait = 100 * time.Millisecond
+const tfWait = 300 * time.Millisecond
 
 // sensor is what is known of one sensor's topic.
 type sensor struct {
-	usedAt  time.Time // when the latest message came that could be used; zero if none has
+	usedAt  time.Time // when a message could last be used; zero if never
 	problem error     // with the latest message
 }
 
@@ -25,6 +25,7 @@ type sensor struct {
 type sensors struct {
 	scan, grid sensor
 	scans      []heldScan // oldest first
+	scanStamp  time.Time  // of the latest that was placed
 	obstacles  heldGrid
 }
 
@@ -77,9 +78,9 @@ func (b *Bridge) checkSensors() (expiry time.Time, err error) {
 }
 
 // noteUse records whether a sensor's message could be used.
-func (b *Bridge) noteUse(s *sensor, topic string, cameAt time.Time, err error) {
+func (b *Bridge) noteUse(s *sensor, topic string, err error) {
 	if err == nil {
-		s.usedAt, s.problem = cameAt, nil
+		s.usedAt, s.problem = b.now, nil
 		return
 	}
 	s.problem = fmt.Errorf("a message on %s is refused: %w", topic, err)
@@ -104,13 +105,27 @@ func (b *Bridge) readingOf(header msg.Header, defaultFrame string) (reading, err
 	return r, tf.CheckName(r.frame)
 }
 
-// lookup returns where a frame was in another when a reading was taken. Until the reading has waited tfWait, tf must cover its stamp.
+// lookup returns where a frame was in another when a reading was taken. If tf does not cover that time, the nearest
+// transforms stand in after tfWait, but only those at rest: a turning robot would smear the walls across the room.
 func (b *Bridge) lookup(target, source string, r reading) (tf.Transform, error) {
 	var tolerance time.Duration
-	if !b.mayWait(r) {
-		tolerance = max(seconds(b.settings.TransformTolerance), b.poseTimeout(true))
+	if !b.now.Before(r.cameAt.Add(tfWait)) && b.transforms.Steady(target, source, r.stamp) {
+		tolerance = b.longestWait()
 	}
 	return b.transforms.Lookup(target, source, r.stamp, tolerance)
 }
 
-func (b *Bridge) mayWait(r reading) bool { return b.now.Before(r.cameAt.Add(tfWait)) }
+func (b *Bridge) longestWait() time.Duration {
+	return max(seconds(b.settings.TransformTolerance), b.poseTimeout(true), tfWait)
+}
+
+// waitsForTF reports whether a reading that cannot be placed may wait, and if so asks for a step when that changes.
+func (b *Bridge) waitsForTF(r reading) bool {
+	for _, wait := range [...]time.Duration{tfWait, b.longestWait()} {
+		if until := r.cameAt.Add(wait); b.now.Before(until) {
+			b.wakeBy(until)
+			return true
+		}
+	}
+	return false
+}

@@ -170,12 +170,7 @@ func TestGoalGoesBeforeARunningServiceCall(t *testing.T) {
 	stop := r.startPlanner(slow...)
 	r.awaitPathTo(3, 1)
 
-	answered := make(chan error, 1)
-	go func() {
-		_, err := r.makePlan(at(far, far))
-		answered <- err
-	}()
-	r.awaitSearch()
+	answered := r.askInVain()
 	r.goals.Publish(at(2, 1))
 	r.awaitPathTo(2, 1)
 	if len(answered) > 0 {

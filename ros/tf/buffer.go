@@ -106,6 +106,17 @@ func (b *Buffer) Lookup(target, source string, at time.Time, tolerance time.Dura
 	return transform, err
 }
 
+// Steady reports whether [Buffer.Lookup] is right to a centimetre or two at a laser's range: each link either covers
+// the time, or was all but at rest at that end of its history.
+func (b *Buffer) Steady(target, source string, at time.Time) bool {
+	steady := true
+	_, err := b.compose(target, source, func(l *link) Transform {
+		steady = steady && l.steadyAt(at)
+		return identity
+	})
+	return steady && err == nil
+}
+
 // Update says when the transform between two adjacent frames was last fresh: its stamp or, if that was ahead or zero, its arrival.
 type Update struct {
 	Parent, Child string

@@ -61,3 +61,18 @@ func (l *link) at(stamp time.Time) (transform Transform, gap time.Duration) {
 	share := float64(stamp.Sub(before.stamp)) / float64(after.stamp.Sub(before.stamp))
 	return before.transform.interpolate(after.transform, share), 0
 }
+
+// steadyAt reports whether the link would have moved next to nothing between its nearest sample and a time.
+func (l *link) steadyAt(stamp time.Time) bool {
+	const mostShift, mostTurn = 0.02, 0.004 // metres and radians
+	_, gap := l.at(stamp)
+	if gap == 0 || len(l.samples) == 1 {
+		return true
+	}
+	i, _ := l.search(stamp)
+	i = min(max(i, 1), len(l.samples)-1)
+	before, after := l.samples[i-1], l.samples[i]
+	shift, turn := before.transform.inverse().Apply(after.transform).size()
+	share := float64(gap) / float64(after.stamp.Sub(before.stamp))
+	return shift*share <= mostShift && turn*share <= mostTurn
+}

@@ -50,6 +50,11 @@ func (t Transform) Place(point r3.Vec) r3.Vec {
 	return r3.Add(t.translation, r3.Rotation(t.rotation).Rotate(point))
 }
 
+// size returns how far the transform shifts, and by what angle it turns.
+func (t Transform) size() (shift, turn float64) {
+	return r3.Norm(t.translation), 2 * math.Acos(min(1, math.Abs(t.rotation.Real)))
+}
+
 func (t Transform) inverse() Transform {
 	back := quat.Conj(t.rotation)
 	return Transform{r3.Rotation(back).Rotate(r3.Scale(-1, t.translation)), back}
