@@ -115,9 +115,8 @@ func TestToleranceMovesTheGoalToTheNearestReachablePoint(t *testing.T) {
 		refusal   error
 		end       costmap.Point
 	}{
-		"in the band":               {costmap.Point{X: 2.9, Y: 1.525}, 0.3, ErrGoalBlocked, costmap.Point{X: 2.775, Y: 1.525}},
-		"in the band, walled off":   {costmap.Point{X: 3.2, Y: 1.525}, 0.5, ErrGoalBlocked, costmap.Point{X: 2.775, Y: 1.525}},
-		"free, but sealed in a box": {costmap.Point{X: 3.4, Y: 1.525}, 0.7, ErrNoPath, costmap.Point{X: 2.775, Y: 1.525}},
+		"in the band":             {costmap.Point{X: 2.9, Y: 1.525}, 0.3, ErrGoalBlocked, costmap.Point{X: 2.775, Y: 1.525}},
+		"in the band, walled off": {costmap.Point{X: 3.2, Y: 1.525}, 0.5, ErrGoalBlocked, costmap.Point{X: 2.775, Y: 1.525}},
 	} {
 		request := between(5.5, 3, test.goal.X, test.goal.Y)
 		offset := test.goal.Distance(test.end)
@@ -131,4 +130,7 @@ func TestToleranceMovesTheGoalToTheNearestReachablePoint(t *testing.T) {
 			t.Errorf("%s: ends at %v, %v m off: %s", name, end, path.GoalOffset, path.Message)
 		}
 	}
+	inside := between(5.5, 3, 3.5, 1.5) // where the robot fits, the box is a room
+	inside.Tolerance = 1
+	_ = mustFail(t, p, inside, ErrNoPath)
 }

@@ -13,21 +13,12 @@ import (
 	"gridstar/costmap"
 	"gridstar/ros/bridge"
 	"gridstar/ros/msg"
+	"gridstar/test/workload"
 )
 
 func periodic(s *config.Settings) { s.PlannerFrequency = 1 }
 
-// filled fills rectangles of a grid's cells.
-func filled(grid *costmap.Grid, areas ...image.Rectangle) *costmap.Grid {
-	for _, area := range areas {
-		for y := area.Min.Y; y < area.Max.Y; y++ {
-			for x := area.Min.X; x < area.Max.X; x++ {
-				grid.Data[y*grid.Width+x] = costmap.OccupancyFull
-			}
-		}
-	}
-	return grid
-}
+var filled = workload.Fill
 
 // begin sends a map, a robot and a goal.
 func (r *rig) begin(grid *costmap.Grid, x, y, goalX, goalY float64) {

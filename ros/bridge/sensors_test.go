@@ -13,33 +13,10 @@ import (
 	"gridstar/costmap"
 	"gridstar/ros/bridge"
 	"gridstar/ros/msg"
+	"gridstar/test/workload"
 )
 
 func withLaser(s *config.Settings) { s.ScanTopic = "scan" }
-
-// sweep returns what a laser all round sees of a grid's full cells, with noise if random is not nil.
-func sweep(world *costmap.Grid, laser costmap.Pose, beams int, random *rand.Rand) *msg.LaserScan {
-	m := &msg.LaserScan{Header: msg.Header{FrameID: "laser"}, AngleMin: -math.Pi, AngleIncrement: 2 * math.Pi / float32(beams), RangeMin: 0.1, RangeMax: 20}
-	frame := world.Frame()
-	for beam := range beams {
-		sin, cos := math.Sincos(laser.Yaw + float64(m.AngleMin) + float64(beam)*float64(m.AngleIncrement))
-		distance := math.Inf(1)
-		for along := 0.0; along < 20 && math.IsInf(distance, 1); along += 0.005 {
-			cell := frame.ToGrid(costmap.Point{X: laser.X + cos*along, Y: laser.Y + sin*along}).Floor()
-			if !cell.In(world.Bounds()) {
-				break
-			}
-			if world.Data[cell.Y*world.Width+cell.X] == costmap.OccupancyFull {
-				distance = along + 0.001
-			}
-		}
-		if random != nil {
-			distance += 0.01 * random.NormFloat64()
-		}
-		m.Ranges = append(m.Ranges, float32(distance))
-	}
-	return m
-}
 
 // seeing returns a rig whose robot, with a laser at its base, holds a path from (1, 1) to (4, 1) on a map.
 func seeing(t *testing.T, grid *costmap.Grid, change func(*config.Settings)) *rig {
@@ -53,7 +30,9 @@ func seeing(t *testing.T, grid *costmap.Grid, change func(*config.Settings)) *ri
 	return r
 }
 
-func (r *rig) look(world *costmap.Grid) { r.sendScan(sweep(world, costmap.Pose{X: 1, Y: 1}, 720, nil)) }
+func (r *rig) look(world *costmap.Grid) {
+	r.sendScan(workload.Sweep(world, costmap.Pose{X: 1, Y: 1}, 720, nil))
+}
 
 func (r *rig) sendScan(m *msg.LaserScan) {
 	r.sendRobot(1, 1, 0)
@@ -116,7 +95,7 @@ func TestLaserMarksACrateThatOutlastsNewMapsAndClearsItButNoWall(t *testing.T) {
 func TestRangesThatSayNothingNeitherMarkNorClear(t *testing.T) {
 	for distance, clears := range map[float64]bool{math.Inf(1): true, 20: true, 21: true, 15: true, math.NaN(): false, math.Inf(-1): false, 0: false, 0.05: false} {
 		r := seeing(t, room(), same)
-		scan := sweep(filled(room(), crate), costmap.Pose{X: 1, Y: 1}, 720, nil)
+		scan := workload.Sweep(filled(room(), crate), costmap.Pose{X: 1, Y: 1}, 720, nil)
 		r.sendScan(scan)
 		scan.Ranges = slices.Repeat([]float32{float32(distance)}, 720)
 		scan.Ranges[0] = 9
@@ -130,7 +109,7 @@ func TestRangesThatSayNothingNeitherMarkNorClear(t *testing.T) {
 func TestReturnsOnTheRobotAndNoiseOnWallsAreNoObstacles(t *testing.T) {
 	walls := filled(room(), image.Rect(0, 0, 100, 4), image.Rect(90, 0, 100, 100))
 	r := seeing(t, walls, same)
-	scan := sweep(walls, costmap.Pose{X: 1, Y: 1}, 720, rand.New(rand.NewPCG(1, 2)))
+	scan := workload.Sweep(walls, costmap.Pose{X: 1, Y: 1}, 720, rand.New(rand.NewPCG(1, 2)))
 	for beam := 300; beam < 320; beam++ {
 		scan.Ranges[beam] = 0.2
 	}
@@ -148,7 +127,7 @@ func TestScanIsPlacedAtItsStampFromALaserThatIsUpsideDown(t *testing.T) {
 		Transform: msg.Transform{Translation: msg.Vector3{X: 0.1, Z: 0.3}, Rotation: msg.Quaternion{X: 1}},
 	}}})
 	mirrored := func(world *costmap.Grid) *msg.LaserScan {
-		scan := sweep(world, costmap.Pose{X: 1 + 0.1*math.Cos(0.2), Y: 1 + 0.1*math.Sin(0.2), Yaw: 0.2}, 720, nil)
+		scan := workload.Sweep(world, costmap.Pose{X: 1 + 0.1*math.Cos(0.2), Y: 1 + 0.1*math.Sin(0.2), Yaw: 0.2}, 720, nil)
 		slices.Reverse(scan.Ranges[1:])
 		return scan
 	}
@@ -183,7 +162,7 @@ func TestSilentOrUselessSensorStopsTheRobotButNotTheGoal(t *testing.T) {
 	}
 	r.look(room())
 	r.expectPath(1, 1, 4, 1)
-	lost := sweep(room(), costmap.Pose{}, 8, nil)
+	lost := workload.Sweep(room(), costmap.Pose{}, 8, nil)
 	lost.Header.FrameID = "nowhere"
 	r.sendScan(lost)
 	r.run(time.Second)
@@ -192,7 +171,7 @@ func TestSilentOrUselessSensorStopsTheRobotButNotTheGoal(t *testing.T) {
 	r.look(room())
 	r.expectPath(1, 1, 4, 1)
 
-	frozen, blank := sweep(room(), costmap.Pose{}, 8, nil), sweep(room(), costmap.Pose{}, 8, nil)
+	frozen, blank := workload.Sweep(room(), costmap.Pose{}, 8, nil), workload.Sweep(room(), costmap.Pose{}, 8, nil)
 	blank.Ranges = slices.Repeat([]float32{float32(math.NaN())}, 8)
 	for reason, scan := range map[string]*msg.LaserScan{"the same stamp": frozen, "is a measurement": blank} {
 		frozen.Header.Stamp = msg.TimeOf(r.now)
@@ -262,7 +241,7 @@ func TestRobotWaitsForAPersonBeforeALongDetour(t *testing.T) {
 	r.expectStatus("waiting: a sensed obstacle")
 	r.watch(blocked, time.Second)
 	r.expectLength(15, 20)
-	blind := sweep(room(), costmap.Pose{}, 8, nil)
+	blind := workload.Sweep(room(), costmap.Pose{}, 8, nil)
 	blind.Ranges = []float32{9, 0, 0, 0, 0, 0, 0, 0}
 	for range 80 { // out of sight, the obstacle is remembered for as long as the detour lasts
 		r.sendScan(blind)
@@ -294,7 +273,7 @@ func TestFailureNamesWhatClosedTheOnlyDoorAndNotAGapThatWasAlwaysTooNarrow(t *te
 func TestObstacleThatIsStillThereDoesNotExpire(t *testing.T) {
 	r := seeing(t, room(), same)
 	near := image.Rect(30, 16, 32, 24)
-	scan := sweep(filled(room(), near), costmap.Pose{X: 1, Y: 1}, 720, nil)
+	scan := workload.Sweep(filled(room(), near), costmap.Pose{X: 1, Y: 1}, 720, nil)
 	scan.RangeMin = 0.45
 	r.sendScan(scan)
 	for beam, distance := range scan.Ranges { // it steps closer than the laser can measure
@@ -323,7 +302,7 @@ func TestLateTransformsOfATurningRobotPaintNoWalls(t *testing.T) {
 	before := r.marked()
 	for tick := 1; tick < 40; tick++ {
 		r.run(50 * time.Millisecond)
-		scan := sweep(walls, costmap.Pose{X: 1, Y: 1, Yaw: 0.8 * r.now.Sub(began).Seconds()}, 360, nil)
+		scan := workload.Sweep(walls, costmap.Pose{X: 1, Y: 1, Yaw: 0.8 * r.now.Sub(began).Seconds()}, 360, nil)
 		scan.Header.Stamp = msg.TimeOf(r.now)
 		r.send(bridge.InputScan, scan)
 		if late := r.now.Add(-250 * time.Millisecond); late.After(began) {

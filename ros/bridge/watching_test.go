@@ -15,6 +15,7 @@ import (
 	"gridstar/planner/navigator"
 	"gridstar/ros/bridge"
 	"gridstar/ros/msg"
+	"gridstar/test/workload"
 )
 
 var tugger = []costmap.Point{{X: 0.65, Y: 0.2}, {X: -0.15, Y: 0.2}, {X: -0.15, Y: -0.2}, {X: 0.65, Y: -0.2}}
@@ -101,11 +102,6 @@ func TestResultIsCheckedAgainstThePresent(t *testing.T) {
 	}
 }
 
-// dogLeg returns two halls of 25 x 50 m, joined by a passage that is 0.55 m wide and has two corners.
-func dogLeg() *costmap.Grid {
-	return filled(emptyGrid(1060, 1000), image.Rect(500, 0, 560, 480), image.Rect(536, 480, 560, 520), image.Rect(500, 491, 525, 531), image.Rect(500, 531, 560, 1000))
-}
-
 // searches takes the steps that are due, and counts those that start a job.
 func (r *rig) searches() (count int) {
 	for at, ok := r.bridge.NextStep(); ok && !at.After(r.now); at, ok = r.bridge.NextStep() {
@@ -123,7 +119,7 @@ func TestHopelessSearchIsBoundedAndNotRepeatedWhileNothingMatters(t *testing.T) 
 	r := newRig(t, func(s *config.Settings) {
 		s.Costmap.Footprint, s.Planner.MaxSearchMB, s.PlannerFrequency = tugger, 8, 10
 	})
-	r.begin(dogLeg(), 5, 25, 48, 25)
+	r.begin(workload.DogLeg(), 5, 25, 48, 25)
 	r.expectStop("timeout", "max_search_mb")
 	for i := range 100 {
 		r.now = r.now.Add(100 * time.Millisecond)

@@ -17,7 +17,7 @@ import (
 // mirror is a copy of the costmap, kept as RViz keeps one. While it is locked, it reads nothing.
 type mirror struct {
 	sync.Mutex
-	t            *testing.T
+	t            testing.TB
 	grid         *msg.OccupancyGrid
 	grids, cells int // how many whole grids and patched cells have come
 }

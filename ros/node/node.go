@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"gridstar/config"
@@ -67,26 +67,24 @@ const lastWords = 5 * time.Second
 func asNode(ctx context.Context, conf ros.NodeConf, work func(context.Context, *ros.Node) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	panics, ended := make(chan error, 1), make(chan error, 1)
-	var first sync.Once
+	var firstPanic atomic.Pointer[error]
+	ended, overdue := make(chan error, 1), make(chan struct{})
 	conf.OnPanic = func(err error) {
-		first.Do(func() { panics <- err })
+		if firstPanic.CompareAndSwap(nil, &err) {
+			time.AfterFunc(lastWords, func() { close(overdue) })
+		}
 		cancel()
 	}
 	go func() { ended <- join(ctx, cancel, conf, work) }()
+	var err error
 	select {
-	case err := <-panics:
-		select {
-		case <-ended:
-		case <-time.After(lastWords):
-		}
-		return err
-	case err := <-ended:
-		if len(panics) > 0 {
-			return <-panics
-		}
-		return err
+	case err = <-ended:
+	case <-overdue:
 	}
+	if panicked := firstPanic.Load(); panicked != nil {
+		return *panicked
+	}
+	return err
 }
 
 func join(ctx context.Context, cancel context.CancelFunc, conf ros.NodeConf, work func(context.Context, *ros.Node) error) error {

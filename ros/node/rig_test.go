@@ -24,7 +24,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // rig is an embedded master and a robot that talks to the planner through it.
 type rig struct {
-	t       *testing.T
+	t       testing.TB
 	uri     string
 	robot   *ros.Node
 	maps    *ros.Publisher[msg.OccupancyGrid]
@@ -36,8 +36,8 @@ type rig struct {
 	statuses *recording[msg.DiagnosticStatus]
 }
 
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
 		t.Helper()
 		if err != nil {
 			t.Fatal(err)
@@ -47,7 +47,7 @@ func must[T any](value T, err error) func(*testing.T) T {
 }
 
 // newRig has the robot stand at (1, 1).
-func newRig(t *testing.T) *rig {
+func newRig(t testing.TB) *rig {
 	t.Helper()
 	core := must(master.Start(t.Context(), master.Conf{}))(t)
 	t.Cleanup(core.Close)
@@ -136,14 +136,14 @@ func (r *rig) makePlan(goal *msg.PoseStamped) (*msg.Path, error) {
 	return &response.Plan, err
 }
 
-func latched[T any, P ros.Message[T]](t *testing.T, n *ros.Node, topic string) *ros.Publisher[T] {
+func latched[T any, P ros.Message[T]](t testing.TB, n *ros.Node, topic string) *ros.Publisher[T] {
 	t.Helper()
 	return must(ros.NewPublisher[T, P](ros.PublisherConf[T]{Node: n, Topic: topic, Latch: true}))(t)
 }
 
 // recording is every message of a topic, with a cursor that await moves.
 type recording[T any] struct {
-	t          *testing.T
+	t          testing.TB
 	subscriber *ros.Subscriber
 	mutex      sync.Mutex
 	messages   []*T

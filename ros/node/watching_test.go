@@ -109,7 +109,9 @@ func TestDiagnosticsShowAStuckLoop(t *testing.T) {
 		r.sendBadMap()
 	}
 	cancel()
-	<-ended
+	if err := <-ended; err != nil {
+		t.Error(err)
+	}
 }
 
 func TestSavedFailureHoldsWhatWasSensed(t *testing.T) {

@@ -35,7 +35,8 @@ const (
 // Check judges a robot that begins at start and follows poses.
 func (r *Rule) Check(start curves.Pose, poses []curves.Pose) Verdict {
 	var verdict Verdict
-	corners, peaks := append(r.scratch.motion[:0], start), r.scratch.peaks[:0] // of the straight runs
+	corners, peaks := r.scratch.motion[:0], r.scratch.peaks[:0] // of the straight runs
+	corners = append(corners, start)
 	dearest := 0
 	for from := 0; from < len(poses); {
 		before, to := start, from
