@@ -24,20 +24,20 @@ var robots = []struct {
 }{
 	{"turtlebot3", "+costmap_common_params_burger global_costmap_params move_base_params",
 		"footprint=[[-0.105,-0.105],[-0.105,0.105],[0.041,0.105],[0.041,-0.105]] inflation_radius=1 cost_scaling_factor=3 " +
-			"robot_base_frame=base_footprint transform_tolerance=0.5 planner_frequency=5", 0.12425},
+			"robot_base_frame=base_footprint transform_tolerance=0.5 planner_frequency=5 planner_patience=5", 0.12425},
 	{"turtlebot3", "+costmap_common_params_waffle global_costmap_params move_base_params",
 		"footprint=[[-0.205,-0.155],[-0.205,0.155],[0.077,0.155],[0.077,-0.155]] inflation_radius=1 cost_scaling_factor=3 " +
-			"robot_base_frame=base_footprint transform_tolerance=0.5 planner_frequency=5", 0.20475},
+			"robot_base_frame=base_footprint transform_tolerance=0.5 planner_frequency=5 planner_patience=5", 0.20475},
 	{"turtlebot2", "+costmap_common_params global_costmap_params move_base_params global_planner_params navfn_global_planner_params",
-		"robot_radius=0.2 inflation_radius=0.5 cost_scaling_factor=5 robot_base_frame=base_footprint transform_tolerance=0.5", 0.275},
+		"robot_radius=0.2 inflation_radius=0.5 cost_scaling_factor=5 robot_base_frame=base_footprint transform_tolerance=0.5 planner_patience=5", 0.275},
 	{"husky", "planner +costmap_common >costmap_global_static",
 		"footprint=[[-0.5,-0.33],[-0.5,0.33],[0.5,0.33],[0.5,-0.33]] inflation_radius=1 map_topic=/map transform_tolerance=0.5 " +
 			"allow_unknown=true default_tolerance=0.1 padding_at_least_auto=true", 0.405},
 	{"jackal", "+costmap_common_params map_nav_params/global_costmap_params move_base_params",
 		"footprint=[[-0.21,-0.165],[-0.21,0.165],[0.21,0.165],[0.21,-0.165]] footprint_padding=0.1 padding_at_least_auto=true inflation_radius=0.3 " +
-			"transform_tolerance=0.5 planner_frequency=20", 0.265},
+			"transform_tolerance=0.5 planner_frequency=20 planner_patience=5", 0.265},
 	{"fetch", "move_base fetch/move_base +costmap_common +fetch/costmap_common >costmap_global >fetch/costmap_global",
-		"robot_radius=0.3 inflation_radius=0.7 transform_tolerance=0.5 planner_frequency=0 allow_unknown=true", 0.375},
+		"robot_radius=0.3 inflation_radius=0.7 transform_tolerance=0.5 planner_frequency=0 allow_unknown=true planner_patience=5", 0.375},
 }
 
 func TestRealRobots(t *testing.T) {

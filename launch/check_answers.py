@@ -12,7 +12,7 @@ from std_srvs.srv import SetBool
 class Answers(unittest.TestCase):
     def test_each_goal_gets_its_answer(self):
         rospy.init_node("check_answers")
-        statuses = queue.Queue()
+        statuses: queue.Queue[DiagnosticStatus] = queue.Queue()
         rospy.Subscriber("gridstar/status", DiagnosticStatus, statuses.put)
         statuses.get()  # the latched one: from here on none is missed
         rospy.wait_for_service("player/pause_playback")

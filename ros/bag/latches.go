@@ -2,8 +2,11 @@ package bag
 
 import "crypto/sha256"
 
-// latches holds, by topic, the digest of the last message that each latching publisher has in each part.
-type latches map[string]map[latch][sha256.Size]byte
+// latches holds, by topic, the digests of the first and the last message that each latching publisher has in each part.
+// Some versions of the recorder copy the one, and some the other.
+type latches map[string]map[latch]digests
+
+type digests struct{ first, last [sha256.Size]byte }
 
 type latch struct {
 	part       int
@@ -18,16 +21,20 @@ func (l latches) repeats(m Message, from *source) bool {
 		digest := sha256.Sum256(m.Data)
 		for earlier, latched := range l[c.Topic] {
 			samePublisher := earlier.connection == c || c.CallerID == "" // some recorders write the copy without its publisher
-			if earlier.part < from.order && samePublisher && latched == digest {
+			if earlier.part < from.order && samePublisher && (latched.first == digest || latched.last == digest) {
 				return true
 			}
 		}
 	}
 	if c.Latching {
 		if l[c.Topic] == nil {
-			l[c.Topic] = map[latch][sha256.Size]byte{}
+			l[c.Topic] = map[latch]digests{}
 		}
-		l[c.Topic][latch{from.order, c}] = sha256.Sum256(m.Data)
+		held, known := l[c.Topic][latch{from.order, c}]
+		if held.last = sha256.Sum256(m.Data); !known {
+			held.first = held.last
+		}
+		l[c.Topic][latch{from.order, c}] = held
 	}
 	return false
 }

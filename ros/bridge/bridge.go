@@ -160,6 +160,9 @@ func (b *Bridge) Receive(now time.Time, f Frame) {
 func (b *Bridge) setTime(now time.Time) {
 	now = now.Round(0) // a monotonic reading would hide a step of the system clock
 	jumped := now.Before(b.now.Add(-clockJitter))
+	if now.Sub(b.now) > clockJitter {
+		b.transforms.Leap(b.now, now)
+	}
 	b.now = now
 	if !jumped {
 		return

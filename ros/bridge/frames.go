@@ -51,7 +51,7 @@ func (b *Bridge) receiveTransforms(data []byte, static bool) {
 		}
 		if err := b.transforms.Receive(transform, static, b.now); err != nil {
 			b.refuse(slog.LevelWarn, err.Error())
-		} else if ahead := transform.Header.Stamp.Time().Sub(b.now); !static && ahead > mostAhead && b.log.isNews(b.now, "skew") {
+		} else if ahead := transform.Header.Stamp.Time().Sub(b.now); !static && ahead > mostAhead && b.now.Unix() > 0 && b.log.isNews(b.now, "skew") {
 			b.log.add(slog.LevelWarn, fmt.Sprintf("the transform from %q to %q is stamped %.0f s ahead of this node's clock; check that the clocks agree",
 				transform.Header.FrameID, transform.ChildFrameID, ahead.Seconds()))
 		}

@@ -209,3 +209,13 @@ func TestTransformIsNoFresherThanItsArrivalAndMayBeAsLateAsTheTolerance(t *testi
 		}
 	}
 }
+
+func TestTransformThatOvertakesASimulatorsClockIsFresh(t *testing.T) {
+	r := driving(t, func(s *config.Settings) { s.PoseTimeout = 1 })
+	r.sendRobotStamped(msg.Time{Sec: 103})
+	r.expectSilence()
+	r.now = r.now.Add(3 * time.Second)
+	r.expectSilence()
+	r.run(time.Second)
+	r.expectStop("tf_error")
+}

@@ -84,6 +84,16 @@ func (b *Buffer) add(parent, child string, static bool, s sample) error {
 	return nil
 }
 
+// Leap follows a clock that has gone from one time to another in one step. A transform that came at the first, stamped
+// no later than the second, had only overtaken the clock, and is as fresh as its stamp.
+func (b *Buffer) Leap(from, to time.Time) {
+	for _, l := range b.links {
+		if s := &l.samples[len(l.samples)-1]; s.fresh.Equal(from) && s.stamp.After(from) && !s.stamp.After(to) {
+			s.fresh = s.stamp
+		}
+	}
+}
+
 // ClearDynamic forgets all but the static transforms. Call it when time jumps back.
 func (b *Buffer) ClearDynamic() {
 	maps.DeleteFunc(b.links, func(_ string, l *link) bool { return !l.static })

@@ -50,4 +50,4 @@ def door(width):
 until(lambda: patches.get_num_connections() and crosses())
 assert not crosses_wall([99] * (SIDE - 1) + [100]), "crossed move_base's inscribed band"
 doors = [str(width) for width in (0.3, 0.7, 1.2) if crosses_wall(door(width))]
-print("doors: %s; unknown: %s" % (" ".join(doors), "crossed" if crosses_wall([-1] * SIDE) else "refused"))
+print("doors: {}; unknown: {}".format(" ".join(doors), "crossed" if crosses_wall([-1] * SIDE) else "refused"))

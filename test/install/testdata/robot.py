@@ -110,12 +110,12 @@ move_base.send_goal(MoveBaseGoal(at(AWAY)))
 first = until(lambda: next(filter(None, plans), None))
 seen_side = [point for point in first if point[0] <= BARREL[0] - 0.1]
 assert gap(seen_side) > 0 and math.dist(first[-1], AWAY) < 1e-6, first
-print("detour: the plan clears the barrel's visible side by %.2f m" % gap(seen_side))
+print(f"detour: the plan clears the barrel's visible side by {gap(seen_side):.2f} m")
 
 move_base.wait_for_result()
 assert move_base.get_state() == GoalStatus.SUCCEEDED, move_base.get_goal_status_text()
 assert gap(robot.trail) > 0 and math.dist(robot.trail[-1], AWAY) < 0.3, robot.trail
-print("arrived: the robot cleared the barrel by %.2f m" % gap(robot.trail))
+print(f"arrived: the robot cleared the barrel by {gap(robot.trail):.2f} m")
 
 # At planner_frequency 0, move_base retries a failed plan without a pause. Its costmap must still get through.
 Client("move_base").update_configuration({"planner_frequency": 0})
