@@ -15,7 +15,7 @@ import (
 	"gridstar/test/realros"
 )
 
-// report and order are what testdata/bridge.cpp writes and reads.
+// report, laser and order are what testdata/bridge.cpp writes and reads.
 type (
 	report struct {
 		Time     float64 // seconds
@@ -23,19 +23,29 @@ type (
 		Yaw      float64
 		Contacts float64 // of the robot with anything but the ground, summed over every physics step
 		Models   float64
+		Beams    float64 // if not zero, a laser and this many ranges follow
 	}
-	order struct{ Left, Right, ModelSize float64 }
+	laser struct {
+		Mount                                             msg.Transform
+		AngleMin, AngleMax, AngleStep, RangeMin, RangeMax float64
+	}
+	order struct{ Left, Right, CrateNorth, ModelSize float64 }
 )
 
-// bridge stands in for gazebo_ros: cmd_vel in, /clock and the true pose on /tf out.
+// bridge stands in for gazebo_ros: cmd_vel in, /clock, the true pose on /tf and the ray sensor on scan out.
 type bridge struct {
 	report // the latest
+	laser  laser
+	ranges []float64 // that came with the report
+
+	crateNorth float64 // metres that the next step moves the crate by
 
 	t        *testing.T
 	robot    robot
 	plugin   net.Conn
 	clock    *ros.Publisher[msg.Clock]
 	tf       *ros.Publisher[msg.TFMessage]
+	scans    *ros.Publisher[msg.LaserScan]
 	commands chan msg.Twist // holds the newest
 }
 
@@ -54,6 +64,7 @@ func startGazebo(t *testing.T, core *realros.Core, node *ros.Node, prefix, world
 
 	b := &bridge{t: t, robot: robot, commands: make(chan msg.Twist, 1)}
 	b.clock, b.tf = advertise[msg.Clock](t, node, "/clock"), advertise[msg.TFMessage](t, node, "/tf")
+	b.scans = advertise[msg.LaserScan](t, node, "scan")
 	subscribe(t, node, "cmd_vel", func(m *msg.Twist) {
 		select {
 		case <-b.commands:
@@ -72,6 +83,10 @@ func startGazebo(t *testing.T, core *realros.Core, node *ros.Node, prefix, world
 func (b *bridge) receive() {
 	check(b.t, b.plugin.SetReadDeadline(time.Now().Add(realros.Timeout)))
 	check(b.t, binary.Read(b.plugin, binary.NativeEndian, &b.report))
+	if b.ranges = make([]float64, int(b.Beams)); b.Beams > 0 {
+		check(b.t, binary.Read(b.plugin, binary.NativeEndian, &b.laser))
+		check(b.t, binary.Read(b.plugin, binary.NativeEndian, b.ranges))
+	}
 }
 
 // advance runs the world for 40 ms under the follower's next command, and adds the model, if any.
@@ -84,8 +99,9 @@ func (b *bridge) advance(model []byte) {
 		b.t.Fatal("the follower sends no commands")
 	}
 	forward, spin := command.Linear.X/wheelRadius, command.Angular.Z*b.robot.wheelSeparation/2/wheelRadius
-	data, err := binary.Append(nil, binary.NativeEndian, order{forward - spin, forward + spin, float64(len(model))})
+	data, err := binary.Append(nil, binary.NativeEndian, order{forward - spin, forward + spin, b.crateNorth, float64(len(model))})
 	check(b.t, err)
+	b.crateNorth = 0
 	_, err = b.plugin.Write(append(data, model...))
 	check(b.t, err)
 	b.receive()
@@ -99,6 +115,25 @@ func (b *bridge) step() {
 		Header: b.header(), ChildFrameID: "base_link",
 		Transform: msg.Transform{Translation: msg.Vector3{X: b.Position.X, Y: b.Position.Y}, Rotation: msg.QuaternionOf(b.Yaw)},
 	}}})
+	if b.Beams > 0 {
+		b.publishScan()
+	}
+}
+
+func (b *bridge) publishScan() {
+	l, stamp := b.laser, b.header().Stamp
+	b.tf.Publish(&msg.TFMessage{Transforms: []msg.TransformStamped{{
+		Header: msg.Header{FrameID: "base_link", Stamp: stamp}, ChildFrameID: "laser", Transform: l.Mount,
+	}}})
+	scan := msg.LaserScan{
+		Header:   msg.Header{FrameID: "laser", Stamp: stamp},
+		AngleMin: float32(l.AngleMin), AngleMax: float32(l.AngleMax), AngleIncrement: float32(l.AngleStep),
+		RangeMin: float32(l.RangeMin), RangeMax: float32(l.RangeMax),
+	}
+	for _, metres := range b.ranges {
+		scan.Ranges = append(scan.Ranges, float32(metres))
+	}
+	b.scans.Publish(&scan)
 }
 
 // insert returns once Gazebo has put an SDF model in the world. ROS hears nothing meanwhile.

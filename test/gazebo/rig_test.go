@@ -56,7 +56,7 @@ func start(t *testing.T, robot robot) *rig {
 	node, err := ros.NewNode(t.Context(), ros.NodeConf{Name: "gazebo", MasterURI: core.URI, Host: realros.Host})
 	check(t, err)
 	t.Cleanup(node.Close)
-	core.Spawn("roslaunch", "gridstar", "gazebo.launch", "simulator:=false", "model:="+robot.model)
+	core.Spawn("roslaunch", "gridstar", "gazebo.launch", "simulator:=false", "model:="+robot.model, "laser:="+strconv.FormatBool(robot.senses))
 
 	world := filepath.Join(pkg, "config/maps/warehouse.world")
 	r := &rig{bridge: startGazebo(t, core, node, prefix, world, robot), boxes: readBoxes(t, world)}
@@ -71,7 +71,8 @@ func start(t *testing.T, robot robot) *rig {
 	r.insert(model)
 	realros.Eventually(t, "the nodes to connect", func() bool {
 		r.step()
-		return r.goals.Subscribers() > 0 && r.tf.Subscribers() == 2 && r.grid.Load() != nil && r.status.Load() != nil
+		return r.goals.Subscribers() > 0 && r.tf.Subscribers() == 2 && r.grid.Load() != nil && r.status.Load() != nil &&
+			(!robot.senses || r.scans.Subscribers() > 0)
 	})
 	return r
 }

@@ -17,12 +17,18 @@ type robot struct {
 	half            r2.Vec // of the rectangle's length and width
 	radius          float64
 	wheelSeparation float64
+	senses          bool // gridstar takes its laser's scans
 }
 
 var (
 	round       = robot{model: "robot", radius: 0.22, wheelSeparation: 0.26}
 	rectangular = robot{model: "rectangular_robot", half: r2.Vec{X: 0.45, Y: 0.3}, wheelSeparation: 0.5}
 )
+
+func (r robot) withLaser() robot {
+	r.senses = true
+	return r
+}
 
 // gap returns the distance from the body at a pose to the nearest box; it is not positive if they overlap.
 func (r robot) gap(base r2.Vec, yaw float64, boxes ...r2.Box) float64 {

@@ -8,19 +8,29 @@
 #include <cstdlib>
 #include <cstring>
 #include <string>
+#include <vector>
 
 #include <gazebo/common/Events.hh>
 #include <gazebo/common/Plugin.hh>
 #include <gazebo/physics/physics.hh>
+#include <gazebo/sensors/RaySensor.hh>
+#include <gazebo/sensors/SensorsIface.hh>
 
 namespace gazebo {
 
 struct Report {
   double time, x, y, yaw, contacts, models;
+  double beams;  // if not zero, a Laser and this many ranges follow
+};
+
+struct Laser {
+  double x, y, z, qx, qy, qz, qw;  // on the robot
+  double angleMin, angleMax, angleStep, rangeMin, rangeMax;
 };
 
 struct Order {
   double left, right;  // wheel speeds, in radians a second
+  double crateNorth;   // metres to move the model "crate" by
   double modelSize;    // bytes of SDF that follow: a model to put in the world
 };
 
@@ -56,8 +66,23 @@ class Bridge : public SystemPlugin {
 
     auto robot = world->ModelByName("robot");
     auto pose = robot ? robot->WorldPose() : ignition::math::Pose3d();
-    Report report{now, pose.Pos().X(), pose.Pos().Y(), pose.Rot().Yaw(), contacts, double(world->ModelCount())};
-    if (send(peer, &report, sizeof report, MSG_NOSIGNAL) != sizeof report) _exit(0);
+    auto laser = std::dynamic_pointer_cast<sensors::RaySensor>(sensors::get_sensor("laser"));
+    std::vector<double> ranges;
+    if (laser && now - scanned > 1 / laser->UpdateRate() - period / 2) {
+      laser->Update(true);  // here and not in Gazebo's sensor thread, so that the scan is of this instant
+      laser->Ranges(ranges);
+      scanned = now;
+    }
+    Report report{now, pose.Pos().X(), pose.Pos().Y(), pose.Rot().Yaw(), contacts, double(world->ModelCount()), double(ranges.size())};
+    Send(&report, sizeof report);
+    if (!ranges.empty()) {
+      auto at = laser->Pose().Pos();
+      auto turn = laser->Pose().Rot();
+      Laser about{at.X(), at.Y(), at.Z(), turn.X(), turn.Y(), turn.Z(), turn.W(), laser->AngleMin().Radian(),
+                  laser->AngleMax().Radian(), laser->AngleResolution(), laser->RangeMin(), laser->RangeMax()};
+      Send(&about, sizeof about);
+      Send(ranges.data(), ranges.size() * sizeof(double));
+    }
 
     Order order;
     Receive(&order, sizeof order);
@@ -66,6 +91,12 @@ class Bridge : public SystemPlugin {
       Receive(model.data(), model.size());
       world->InsertModelString(model);
     }
+    if (order.crateNorth != 0) {
+      auto crate = world->ModelByName("crate");
+      auto place = crate->WorldPose();
+      place.Pos().Y() += order.crateNorth;
+      crate->SetWorldPose(place);
+    }
     if (robot) {
       Drive(robot->GetJoint("left_wheel_joint"), order.left);
       Drive(robot->GetJoint("right_wheel_joint"), order.right);
@@ -73,6 +104,10 @@ class Bridge : public SystemPlugin {
   }
 
   // The simulation ends when the other half hangs up.
+  void Send(const void *data, size_t size) {
+    if (send(peer, data, size, MSG_NOSIGNAL) != ssize_t(size)) _exit(0);
+  }
+
   void Receive(void *data, size_t size) {
     if (recv(peer, data, size, MSG_WAITALL) != ssize_t(size)) _exit(0);
   }
@@ -83,7 +118,7 @@ class Bridge : public SystemPlugin {
   }
 
   int peer = -1;
-  double due = 0, contacts = 0;
+  double due = 0, scanned = 0, contacts = 0;
   event::ConnectionPtr stepped;
 };
 
