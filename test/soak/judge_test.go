@@ -1,7 +1,10 @@
 package soak_test
 
 import (
+	"errors"
 	"fmt"
+	"image"
+	"math"
 	"slices"
 	"strconv"
 	"sync"
@@ -10,8 +13,10 @@ import (
 	"gridstar/ros/msg"
 )
 
-// poseTimeout is the node's default for tf.
-const poseTimeout = time.Second
+const (
+	poseTimeout = time.Second // the node's default for tf
+	drift       = 0.1         // metres that the robot may have moved during a search
+)
 
 // edit is a whole map or a patch. Its serial number is its index in judge.edits.
 type edit struct {
@@ -25,16 +30,27 @@ type receipt struct {
 	at     time.Time
 }
 
-// judge holds what the node says to what it was sent. It shares no code with the planner.
+// post is an obstacle that only the laser sees.
+type post struct {
+	cell         image.Point
+	placed, gone time.Time // before the first scan with it, and the first without
+	marked       time.Time // by when the node's costmap had it
+}
+
+func (p *post) String() string { return "at " + centre(p.cell).String() }
+
+// judge holds what the node says to what it was sent. It shares no geometry with the planner.
 // Its fields and methods are used inside locked.
 type judge struct {
 	mutex     sync.Mutex
 	violation error // the first
 
+	body     body
+	posts    []post
 	edits    []edit
-	maps     map[string]int       // serial numbers, by stamp
-	goals    map[string]msg.Point // by stamp
-	track    []msg.TransformStamped
+	maps     map[string]int      // serial numbers, by stamp
+	goals    map[string]msg.Pose // by stamp
+	track    []time.Time         // of the robot's poses
 	receipts []receipt
 
 	// The node sends an ok status for each path, on another connection. These await their partners.
@@ -43,15 +59,18 @@ type judge struct {
 
 	live      *msg.Path         // the latest, which a follower would drive
 	status    map[string]string // the latest
-	answered  string            // the goal of the latest path that was judged
-	cancelled string            // the latest goal that was
+	reason    string            // its message
+	answered  string            // the stamp of the goal of the latest path that was judged
+	cancelled int               // the number of the latest goal that was
 	costmap   *msg.OccupancyGrid
 
-	pathCount, planCount, patchCount int
+	pathCount, planCount, patchCount, scanCount int
 }
 
 func newJudge() *judge {
-	return &judge{edits: []edit{{}}, receipts: []receipt{{}}, maps: map[string]int{}, goals: map[string]msg.Point{}, live: &msg.Path{}}
+	return &judge{
+		body: disc, edits: []edit{{}}, receipts: []receipt{{}}, maps: map[string]int{}, goals: map[string]msg.Pose{}, live: &msg.Path{},
+	}
 }
 
 func (j *judge) locked(work func()) {
@@ -66,7 +85,7 @@ func (j *judge) fail(format string, args ...any) {
 	}
 }
 
-// stampText is a stamp as the status gives it. Later ones sort later.
+// stampText is a stamp as the status gives it.
 func stampText(t msg.Time) string { return fmt.Sprintf("%d.%09d", t.Sec, t.Nsec) }
 
 // sent notes a message before it goes to the node.
@@ -79,20 +98,53 @@ func (j *judge) sent(m msg.Message) {
 		j.edits = append(j.edits, edit{patch: m})
 		j.patchCount++
 	case *msg.PoseStamped:
-		j.goals[stampText(m.Header.Stamp)] = m.Pose.Position
+		j.goals[stampText(m.Header.Stamp)] = m.Pose
+	case *msg.LaserScan:
+		j.scanCount++
 	case *msg.TFMessage:
-		j.track = append(j.track, m.Transforms...)
+		j.track = append(j.track, m.Transforms[0].Header.Stamp.Time())
 	}
+}
+
+// post returns the one that scans show now.
+func (j *judge) post() *post { return &j.posts[len(j.posts)-1] }
+
+func (j *judge) movePost(cell image.Point) {
+	if len(j.posts) > 0 {
+		j.post().gone = time.Now()
+	}
+	j.posts = append(j.posts, post{cell: cell, placed: time.Now()})
+}
+
+func (j *judge) notePost(stamp msg.Time) {
+	if p := j.post(); p.marked.IsZero() && stamp.Time().After(p.placed) && j.costmap.Data[indexOf(p.cell, j.costmap)] == lethal {
+		p.marked = stamp.Time()
+	}
+}
+
+// postAt returns the post that the node must have had at a time, or nil.
+func (j *judge) postAt(at time.Time) *post {
+	for i, p := range slices.Backward(j.posts) {
+		if !p.gone.IsZero() && !at.Before(p.gone) {
+			break
+		}
+		if !p.marked.IsZero() && p.marked.Before(at) {
+			return &j.posts[i]
+		}
+	}
+	return nil
 }
 
 func (j *judge) hearCostmap(m *msg.OccupancyGrid) {
 	j.costmap = m
+	j.notePost(m.Header.Stamp)
 	j.noteReceipt(readTally(m.Data[:m.Info.Width], 0), m.Header.Stamp)
 }
 
 func (j *judge) hearCostmapPatch(m *msg.OccupancyGridUpdate) {
 	if j.costmap != nil {
 		lay(j.costmap, m)
+		j.notePost(m.Header.Stamp)
 	}
 	if m.Y == 0 {
 		j.noteReceipt(readTally(m.Data[:m.Width], int(m.X)), m.Header.Stamp)
@@ -129,7 +181,14 @@ func (j *judge) mapBy(at time.Time) int {
 
 func (j *judge) hasReadAll() bool { return j.readBy(time.Now()) == len(j.edits)-1 }
 
+// hearPath judges the path before it once more, since that had to be withdrawn as soon as anything blocked it.
 func (j *judge) hearPath(m *msg.Path) {
+	from, until := j.live.Header.Stamp.Time(), m.Header.Stamp.Time()
+	if len(j.live.Poses) > 0 && (j.readBy(from) != j.readBy(until) || j.postAt(from) != j.postAt(until)) {
+		if err := j.checkOnAnyMap(j.live, until); err != nil {
+			j.fail("blocked path: that of %s was left live until %s: %w", stampText(j.live.Header.Stamp), stampText(m.Header.Stamp), err)
+		}
+	}
 	if j.live = m; len(m.Poses) > 0 {
 		j.paths = append(j.paths, m)
 		j.pair()
@@ -141,11 +200,11 @@ func (j *judge) hearStatus(m *msg.DiagnosticStatus) {
 	for _, v := range m.Values {
 		values[v.Key] = v.Value
 	}
-	goal := values["goal_stamp"]
-	if goal < j.status["goal_stamp"] {
-		j.fail("stale status: goal %s comes after %s", goal, j.status["goal_stamp"])
+	goal, _ := strconv.Atoi(values["goal_number"])
+	if earlier, _ := strconv.Atoi(j.status["goal_number"]); goal < earlier {
+		j.fail("stale status: goal %d comes after %d", goal, earlier)
 	}
-	switch j.status = values; values["status"] {
+	switch j.status, j.reason = values, m.Message; values["status"] {
 	case "cancelled":
 		j.cancelled = goal
 	case "ok":
@@ -167,59 +226,73 @@ func (j *judge) pair() {
 	if status["poses"] != strconv.Itoa(len(path.Poses)) {
 		j.fail("a path of %d poses came with the status %v", len(path.Poses), status)
 	}
-	j.checkEnds(path, j.goals[j.answered])
-	if !j.canBeSafe(path, j.maps[status["map_stamp"]]) {
-		j.fail("unsafe path at %s, when the node had edit %d and named map %d: %v",
-			stampText(path.Header.Stamp), j.readBy(path.Header.Stamp.Time()), j.maps[status["map_stamp"]], status)
+	j.checkEnds(path, j.goals[j.answered], path.Header.Stamp.Time())
+	if err := j.checkOnMap(path, path.Header.Stamp.Time(), j.maps[status["map_stamp"]]); err != nil {
+		j.fail("unsafe path at %s: %w: %v", stampText(path.Header.Stamp), err, status)
 	}
 }
 
-// checkPlan judges an answer of make_plan, which names no map: any from the latest known one on will do.
-func (j *judge) checkPlan(plan *msg.Path, goal msg.Point) {
+// checkPlan judges an answer of make_plan.
+func (j *judge) checkPlan(plan *msg.Path, goal *msg.PoseStamped) {
 	j.planCount++
-	j.checkEnds(plan, goal)
-	for serial := len(j.edits) - 1; serial >= j.mapBy(plan.Header.Stamp.Time()); serial-- {
-		if j.canBeSafe(plan, serial) {
-			return
-		}
+	j.checkEnds(plan, goal.Pose, goal.Header.Stamp.Time())
+	if err := j.checkOnAnyMap(plan, plan.Header.Stamp.Time()); err != nil {
+		j.fail("unsafe plan from make_plan at %s: %w", stampText(plan.Header.Stamp), err)
 	}
-	j.fail("unsafe plan from make_plan at %s", stampText(plan.Header.Stamp))
 }
 
-func (j *judge) checkEnds(path *msg.Path, goal msg.Point) {
-	start, end := path.Poses[0].Pose.Position, path.Poses[len(path.Poses)-1].Pose.Position
-	if distance(end, goal) > 1e-6 {
-		j.fail("stale path: it ends at %v, and its goal is %v", end, goal)
+// checkEnds wants a path to end at its goal, and to start near a pose that was not stale at a time.
+func (j *judge) checkEnds(path *msg.Path, goal msg.Pose, at time.Time) {
+	start, end := flat(path.Poses[0].Pose), flat(path.Poses[len(path.Poses)-1].Pose)
+	if end.Point().Distance(flat(goal).Point())+math.Abs(end.TurnTo(flat(goal))) > 1e-6 {
+		j.fail("stale path: it ends at %v, and its goal is %v", end, flat(goal))
 	}
-	for _, robot := range slices.Backward(j.track) {
-		if path.Header.Stamp.Time().Sub(robot.Header.Stamp.Time()) > poseTimeout {
+	for _, stamp := range slices.Backward(j.track) {
+		if at.Sub(stamp) > poseTimeout {
 			break
 		}
-		if distance(start, robot.Transform.Translation) < 1e-6 {
+		if start.Point().Distance(flat(robotAt(stamp)).Point()) <= drift {
 			return
 		}
 	}
-	j.fail("stale path: it starts at %v, where the robot was not in the %v before %s", start, poseTimeout, stampText(path.Header.Stamp))
+	j.fail("stale path: it starts at %v, where the robot was not in the %v before %s", start, poseTimeout, stampText(msg.TimeOf(at)))
 }
 
-// canBeSafe reports whether a path is safe on a map, under some run of the later patches that includes
-// all that the node had by then. Patches may overtake later maps, which come on another connection.
-func (j *judge) canBeSafe(path *msg.Path, mapSerial int) bool {
-	had := j.readBy(path.Header.Stamp.Time())
-	if j.edits[mapSerial].grid == nil || mapSerial < j.mapBy(path.Header.Stamp.Time()) {
-		return false
+// checkOnAnyMap is for a path that names no map: any from the latest known one on will do.
+func (j *judge) checkOnAnyMap(path *msg.Path, at time.Time) error {
+	first := j.mapBy(at)
+	err := j.checkOnMap(path, at, first)
+	for serial := first + 1; err != nil && serial < len(j.edits); serial++ {
+		if j.checkOnMap(path, at, serial) == nil {
+			return nil
+		}
+	}
+	return err
+}
+
+// checkOnMap wants a path to be safe from the post, and on a map under some run of the later patches that includes
+// all that the node had by a time. Patches may overtake later maps, which come on another connection.
+func (j *judge) checkOnMap(path *msg.Path, at time.Time, mapSerial int) error {
+	had, post, err := j.readBy(at), j.postAt(at), errors.New("its map is not the latest")
+	if j.edits[mapSerial].grid == nil || mapSerial < j.mapBy(at) {
+		return err
 	}
 	grid := *j.edits[mapSerial].grid
 	grid.Data = slices.Clone(grid.Data)
+	if post != nil {
+		grid.Data[indexOf(post.cell, &grid)] = lethal
+	}
 	for serial := mapSerial; serial < len(j.edits); serial++ {
 		if e := j.edits[serial]; e.patch != nil {
 			lay(&grid, e.patch)
 		} else if serial > mapSerial {
 			continue
 		}
-		if serial >= had && isSafe(path.Poses, &grid) {
-			return true
+		if serial >= had {
+			if err = j.body.drive(path.Poses, &grid); err == nil {
+				return nil
+			}
 		}
 	}
-	return false
+	return fmt.Errorf("on map %d, with edit %d and the post %v, %w", mapSerial, had, post, err)
 }

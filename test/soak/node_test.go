@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 
 	"gridstar/config"
@@ -23,8 +24,10 @@ import (
 const (
 	// nodeVariable makes this test binary be the node.
 	nodeVariable = "GRIDSTAR_SOAK_NODE"
-	robotRadius  = 0.22
-	usageFormat  = "usage %d: %d %d %d\n"
+	// capVariable holds the node to memoryCap.
+	capVariable = "GRIDSTAR_SOAK_CAP"
+	memoryCap   = 512e6
+	usageFormat = "usage %d: %d %d %d\n"
 )
 
 func TestMain(m *testing.M) {
@@ -36,6 +39,12 @@ func TestMain(m *testing.M) {
 }
 
 func runNode() error {
+	if os.Getenv(capVariable) != "" {
+		// Linux refuses the process any more writable memory than this, resident or not, and Go then dies.
+		if err := syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: memoryCap, Max: memoryCap}); err != nil {
+			return err
+		}
+	}
 	conf, err := ros.ParseArgs("gridstar", nil, os.Getenv)
 	if err != nil {
 		return err
@@ -47,8 +56,10 @@ func runNode() error {
 		reportUsage()
 		stop() // the test has gone
 	}()
-	// Periodic planning would hide a blocked path that the node fails to notice.
-	return node.Run(ctx, conf, config.Layers{Sets: []string{fmt.Sprint("robot_radius=", robotRadius), "planner_frequency=0"}})
+	return node.Run(ctx, conf, config.Layers{Sets: []string{
+		"planner_frequency=0", // periodic planning would hide a blocked path that the node fails to notice
+		"planner_patience=1", "detour_patience=1", "scan_topic=" + scanTopic,
+	}})
 }
 
 // reportUsage answers each line of stdin with what this process holds.
@@ -66,14 +77,19 @@ func reportUsage() {
 	}
 }
 
-// spawnNode builds this package with the race detector, and runs it as the node. A race ends it.
-func spawnNode(t *testing.T, core *realros.Core) *realros.Process {
+// spawnNode builds this package and runs it as the node, either under the cap or with the race detector,
+// which multiplies memory. Passing the cap ends it, and so does a race. GOGC is what gridstar node sets.
+func spawnNode(t *testing.T, core *realros.Core, capped bool) *realros.Process {
 	t.Helper()
-	binary := filepath.Join(t.TempDir(), "node")
-	if output, err := exec.Command("go", "test", "-c", "-race", "-vet=off", "-o", binary, ".").CombinedOutput(); err != nil {
+	binary, variable := filepath.Join(t.TempDir(), "node"), "GORACE=halt_on_error=1"
+	if capped {
+		variable = capVariable + "=1"
+	}
+	build := exec.Command("go", "test", "-c", fmt.Sprint("-race=", !capped), "-vet=off", "-o", binary, ".")
+	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
-	return core.Converse("env", nodeVariable+"=1", "GORACE=halt_on_error=1", binary)
+	return core.Converse("env", nodeVariable+"=1", "GOGC=25", variable, binary)
 }
 
 // usage is what the node holds: live heap in KiB, goroutines and descriptors.
@@ -104,9 +120,13 @@ func (s *soak) checkFlat() (figures string) {
 	s.t.Logf("%q after each fault: %v", usageNames, s.usages)
 	third := len(s.usages) / 3
 	early, late := least(s.usages[:third]), least(s.usages[len(s.usages)-third:])
+	slack := usageSlack
+	if third < 10 { // a few samples in a row may all include an idle planner for the body before
+		slack[0] += 2048
+	}
 	for i, name := range usageNames {
 		figures += fmt.Sprintf(", %s %d to %d", name, early[i], late[i])
-		if late[i] > early[i]+usageSlack[i] {
+		if late[i] > early[i]+slack[i] {
 			s.t.Errorf("%s grew from %d to %d", name, early[i], late[i])
 		}
 	}

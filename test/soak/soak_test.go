@@ -5,9 +5,12 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"image"
 	"math/rand/v2"
-	"slices"
+	"regexp"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -17,7 +20,7 @@ import (
 )
 
 var (
-	duration = flag.Duration("duration", time.Minute, "how long the soak lasts")
+	duration = flag.Duration("duration", 25*time.Second, "how long each of the two soaks lasts")
 	seed     = flag.Uint64("seed", 1, "seed of the soak's maps, goals and faults")
 )
 
@@ -27,6 +30,10 @@ const (
 	goalTopic   = "/move_base_simple/goal"
 	cancelTopic = "/gridstar/cancel"
 	tfTopic     = "/tf"
+	scanTopic   = "/scan"
+	action      = "/gridstar/navigate"
+	// actionCancel cancels a client's latest goal.
+	actionCancel = action + "/cancel"
 )
 
 type soak struct {
@@ -39,13 +46,24 @@ type soak struct {
 	usages []usage
 
 	mapper, operator, robot, viewer peer
+	missions                        [2]peer // action clients
+
+	laserOff atomic.Bool
+	asking   sync.Mutex     // held for a make_plan call of the stream
+	endings  map[string]int // of action goals, by state
+	hopeless int            // goals behind the dog-leg that were given up
 }
 
 func TestSoak(t *testing.T) {
+	t.Run("capped", func(t *testing.T) { runSoak(t, true) })
+	t.Run("race", func(t *testing.T) { runSoak(t, false) })
+}
+
+func runSoak(t *testing.T, capped bool) {
 	if deadline, ok := t.Deadline(); ok && time.Until(deadline) < *duration+time.Minute {
 		t.Fatalf("-duration %v needs a longer -timeout", *duration)
 	}
-	s := newSoak(t)
+	s := newSoak(t, capped)
 	s.stream()
 	faults, random := s.faults(), newRandom(0)
 	began, count := time.Now(), 0
@@ -53,12 +71,22 @@ func TestSoak(t *testing.T) {
 		if count%len(faults) == 0 {
 			random.Shuffle(len(faults), func(a, b int) { faults[a], faults[b] = faults[b], faults[a] })
 		}
-		time.Sleep(time.Duration(random.Int64N(int64(4 * time.Second))))
+		time.Sleep(time.Duration(random.Int64N(int64(time.Second))))
 		faults[count%len(faults)]()
-		s.checkAnswers()
+		s.checkAnswers(bodies[count%len(bodies)])
 	}
 	elapsed := time.Since(began)
 	s.checkCostmap()
+	peak := s.node.PeakMemory()
+	if capped && peak > memoryCap {
+		t.Errorf("the node had %d bytes resident, over the cap", peak)
+	}
+	for i := range s.missions {
+		p := &s.missions[i]
+		p.mutex.Lock()
+		defer p.mutex.Unlock()
+		s.audit(p)
+	}
 	s.node.Interrupt()
 	if status := s.node.Wait(); status != 0 {
 		t.Fatalf("the node ended with status %d:\n%s", status, s.lastWords())
@@ -69,23 +97,29 @@ func TestSoak(t *testing.T) {
 		if j.violation != nil {
 			t.Error(j.violation)
 		}
-		fmt.Printf("soak: %v, seed %d, %d faults, %d goals, %d maps, %d wall patches, %d paths and %d make_plan paths judged%s\n",
-			elapsed.Round(time.Second), *seed, count, len(j.goals), len(j.maps), j.patchCount/2, j.pathCount, j.planCount, figures)
+		fmt.Printf("%s: %v, seed %d, %d faults, %d goals, %d maps, %d wall patches, %d scans of %d posts, %d hopeless goals, "+
+			"%d paths and %d make_plan paths judged, action goals %v, peak resident MB %d%s\n",
+			t.Name(), elapsed.Round(time.Second), *seed, count, len(j.goals), len(j.maps), j.patchCount/2, j.scanCount, len(j.posts), s.hopeless,
+			j.pathCount, j.planCount, s.endings, peak/1e6, figures)
 	})
 }
 
 func newRandom(stream uint64) *rand.Rand { return rand.New(rand.NewPCG(*seed, stream)) }
 
-func newSoak(t *testing.T) *soak {
+func newSoak(t *testing.T, capped bool) *soak {
 	t.Helper()
 	core, j := realros.Start(t), newJudge()
 	s := &soak{
-		t: t, core: core, node: spawnNode(t, core), judge: j, world: world{random: newRandom(1)},
+		t: t, core: core, node: spawnNode(t, core, capped), judge: j, world: world{random: newRandom(1)}, endings: map[string]int{},
 		mapper:   peer{name: "mapper", judge: j, topics: []string{mapTopic, patchTopic}},
 		operator: peer{name: "operator", judge: j, topics: []string{goalTopic, cancelTopic}},
-		robot:    peer{name: "robot", judge: j, topics: []string{tfTopic}},
+		robot:    peer{name: "robot", judge: j, topics: []string{scanTopic, tfTopic}},
 		viewer:   peer{name: "viewer"},
 	}
+	for i := range s.missions {
+		s.missions[i] = peer{name: fmt.Sprint("mission", i), judge: j, topics: []string{action}}
+	}
+	j.movePost(postArea.Min)
 	var err error
 	if s.client, err = ros.NewNode(t.Context(), ros.NodeConf{Name: "judge", MasterURI: core.URI, Host: realros.Host}); err != nil {
 		t.Fatal(err)
@@ -96,7 +130,7 @@ func newSoak(t *testing.T) *soak {
 	listen(s, "costmap", j.hearCostmap)
 	listen(s, "costmap_updates", j.hearCostmapPatch)
 	s.world.reshape()
-	for _, p := range []*peer{&s.mapper, &s.operator, &s.robot, &s.viewer} {
+	for _, p := range []*peer{&s.mapper, &s.operator, &s.robot, &s.viewer, &s.missions[0], &s.missions[1]} {
 		s.start(p)
 	}
 	return s
@@ -132,10 +166,31 @@ func (s *soak) stream() {
 			}
 		})
 	}
-	goals, requests, whole := newRandom(2), newRandom(3), false
-	every(time.Second/50, s.operator.whileAlive(func() { s.operator.send(goalTopic, new(randomGoal(goals))) }))
-	every(time.Second/30, s.robot.whileAlive(func() { s.robot.send(tfTopic, robotMessage()) }))
-	every(time.Second/5, func() { s.makePlan(randomGoal(requests)) })
+	goals, requests, posts, whole, ticks := newRandom(2), newRandom(3), newRandom(4), false, 0
+	every(time.Second/50, s.operator.whileAlive(func() { s.operator.send(goalTopic, randomGoal(goals)) }))
+	for i := range s.missions {
+		p, random := &s.missions[i], newRandom(uint64(5+i))
+		every(time.Second/time.Duration(4+i), p.whileAlive(func() {
+			if p.send(action, randomGoal(random)); random.IntN(4) == 0 {
+				p.send(actionCancel, &msg.Empty{})
+			}
+		}))
+	}
+	every(time.Second/30, s.robot.whileAlive(func() {
+		pose := robotMessage()
+		s.robot.send(tfTopic, pose)
+		if ticks++; ticks%3 == 0 && !s.laserOff.Load() {
+			var seen post
+			s.judge.locked(func() { seen = *s.judge.post() })
+			s.robot.send(scanTopic, scanOf(seen.cell, pose.Transforms[0].Header.Stamp))
+		}
+	}))
+	every(time.Second, s.mapper.whileAlive(func() { s.movePost(randomCell(posts, postArea)) }))
+	every(time.Second/5, func() {
+		s.asking.Lock()
+		defer s.asking.Unlock()
+		s.makePlan(randomGoal(requests))
+	})
 	every(time.Second/10, s.mapper.whileAlive(func() {
 		wall := s.world.change()
 		if whole = !whole; !whole {
@@ -149,9 +204,8 @@ func (s *soak) stream() {
 	}))
 }
 
-func robotMessage() *msg.TFMessage {
-	return &msg.TFMessage{Transforms: []msg.TransformStamped{robotNow()}}
-}
+// movePost needs the mapper's mutex, as the rest of the world does.
+func (s *soak) movePost(cell image.Point) { s.judge.locked(func() { s.judge.movePost(cell) }) }
 
 func (s *soak) nextSerial() (serial int) {
 	s.judge.locked(func() { serial = len(s.judge.edits) })
@@ -166,28 +220,24 @@ func (s *soak) sendWall(wall int) {
 }
 
 // makePlan asks for a path from the robot, has it judged, and reports whether there was one. Calls fail while the master is away.
-func (s *soak) makePlan(goal msg.PoseStamped) bool {
+func (s *soak) makePlan(goal *msg.PoseStamped) bool {
 	ctx, cancel := context.WithTimeout(s.t.Context(), realros.Timeout)
 	defer cancel()
 	var response msg.GetPlanResponse
-	err := s.client.CallService(ctx, "/gridstar/make_plan", msg.GetPlan, &msg.GetPlanRequest{Goal: goal}, &response)
+	err := s.client.CallService(ctx, "/gridstar/make_plan", msg.GetPlan, &msg.GetPlanRequest{Goal: *goal}, &response)
 	if err != nil || len(response.Plan.Poses) == 0 {
 		return false
 	}
-	s.judge.locked(func() { s.judge.checkPlan(&response.Plan, goal.Pose.Position) })
+	s.judge.locked(func() { s.judge.checkPlan(&response.Plan, goal) })
 	return true
 }
 
-// faults each kill something and bring it back.
+// faults each break something and bring it back.
 func (s *soak) faults() []func() {
 	respawn := func(p *peer, half msg.Message) func() {
 		return func() {
-			p.kill(half)
-			if p == &s.robot {
-				s.awaitJudge("the path of a lost robot to be withdrawn", func() bool {
-					word := s.judge.status["status"]
-					return (word == "waiting" || word == "tf_error") && len(s.judge.live.Poses) == 0
-				})
+			if p.kill(half); p == &s.robot {
+				s.awaitStop("the robot's pose is not known")
 			}
 			s.start(p)
 		}
@@ -198,61 +248,29 @@ func (s *soak) faults() []func() {
 		respawn(&s.mapper, nil),
 		respawn(&s.operator, nil),
 		respawn(&s.mapper, &msg.OccupancyGrid{Data: make([]int8, 1<<20)}),
-		respawn(&s.operator, new(farGoal())),
-		respawn(&s.robot, robotMessage()),
+		respawn(&s.operator, farGoal()),
+		respawn(&s.robot, scanOf(postArea.Min, msg.Time{})),
+		func() {
+			p := &s.missions[0]
+			func() {
+				p.mutex.Lock()
+				defer p.mutex.Unlock()
+				s.audit(p)
+				p.send(action, farGoal())
+			}()
+			respawn(p, nil)()
+		},
+		func() {
+			s.laserOff.Store(true)
+			s.awaitStop("no scan has arrived")
+			s.laserOff.Store(false)
+		},
+		s.checkHopeless,
 	}
 }
 
-// checkAnswers is a barrier. With goals and maps held back, nothing later can cover for a path that the
-// node fails to send or to withdraw.
-func (s *soak) checkAnswers() {
-	j := s.judge
-	for _, p := range []*peer{&s.mapper, &s.operator} {
-		p.mutex.Lock()
-		defer p.mutex.Unlock()
-	}
-	moveDoorsByMap := func() {
-		for wall := range s.world.doors {
-			s.world.moveDoor(wall)
-		}
-		s.sendMap()
-	}
-	awaitPath := func(what string, goal *msg.PoseStamped) {
-		now := s.world.grid(0)
-		s.awaitJudge(what, func() bool {
-			return j.hasReadAll() && j.answered == stampText(goal.Header.Stamp) && len(j.live.Poses) > 0 && isSafe(j.live.Poses, now)
-		})
-	}
-	moveDoorsByMap()
-	goal := new(farGoal())
-	s.operator.send(goalTopic, goal)
-	awaitPath("a path to the latest goal", goal)
-
-	wall := s.world.random.IntN(len(s.world.doors))
-	s.world.moveDoor(wall)
-	s.sendWall(wall)
-	awaitPath("a path that a patch cut to be replaced", goal)
-	moveDoorsByMap()
-	awaitPath("a path that a map cut to be replaced", goal)
-
-	s.operator.send(cancelTopic, &msg.Empty{})
-	s.awaitJudge("a cancelled path to be withdrawn", func() bool { return j.cancelled == j.answered && len(j.live.Poses) == 0 })
-	moveDoorsByMap()
-	s.awaitJudge("a map after the cancel, and no path", func() bool { return j.hasReadAll() && len(j.live.Poses) == 0 })
-	s.measure()
-	s.await("a path from make_plan", func() bool { return s.makePlan(farGoal()) })
-}
-
-// checkCostmap waits for the subscriber's patched copy to have the true walls.
-func (s *soak) checkCostmap() {
-	s.mapper.mutex.Lock()
-	defer s.mapper.mutex.Unlock()
-	s.sendMap()
-	s.sendWall(s.world.change())
-	truth := s.world.grid(s.nextSerial() - 1)
-	s.awaitJudge("the costmap to match the map", func() bool {
-		return slices.EqualFunc(s.judge.costmap.Data, truth.Data, func(a, b int8) bool { return (a == lethal) == (b == lethal) })
-	})
+func (s *soak) awaitStop(reason string) {
+	s.awaitJudge("no path, and the reason "+reason, func() bool { return strings.Contains(s.judge.reason, reason) && len(s.judge.live.Poses) == 0 })
 }
 
 // await waits for a condition, and ends the test at a violation or at the node's death.
@@ -277,8 +295,11 @@ func (s *soak) awaitJudge(what string, condition func() bool) {
 	})
 }
 
-// lastWords is the end of the node's output, where a race or a panic is reported.
+// lastWords is the node's report of a race, a panic or a lack of memory, or else the end of its output.
 func (s *soak) lastWords() string {
 	output := s.node.Output()
+	if at := regexp.MustCompile(`(?m)^(WARNING: DATA RACE|panic|fatal error|runtime|SIG)`).FindStringIndex(output); at != nil {
+		return fmt.Sprintf("%.6000s", output[at[0]:])
+	}
 	return output[max(0, len(output)-6000):]
 }

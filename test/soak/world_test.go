@@ -7,20 +7,32 @@ import (
 	"slices"
 	"time"
 
+	"gridstar/costmap"
 	"gridstar/ros/msg"
 )
 
-// The floor spans at least 10 x 6 m from the world's origin. The robot circles at its left end, and
+// The floor spans at least 12 x 6 m from the world's origin. The robot circles at its left end, and
 // walls with one door each run across it.
 const (
 	resolution = 0.05
 	lethal     = 100
+	unknown    = -1
 	doorCells  = 20
 	wallCells  = 2
 )
 
-// wallColumns are in cells from the world's origin.
-var wallColumns = [...]int{60, 100, 140}
+// Places, in cells from the world's origin.
+var (
+	floor       = image.Rect(0, 0, 240, 120)
+	wallColumns = [...]int{90, 140, 190}
+	unknownArea = image.Rect(210, 10, 220, 20)
+	postArea    = image.Rect(50, 10, 60, 110) // out of the robot's reach, and clear of the doors
+
+	// Two halls and the passage through the wall between them, 0.55 m wide.
+	halls    = image.Rect(-10, -10, 600, 300)
+	hallWall = image.Rect(300, -10, 360, 300)
+	dogLeg   = []image.Rectangle{image.Rect(300, 60, 335, 71), image.Rect(324, 60, 335, 120), image.Rect(324, 109, 360, 120)}
+)
 
 const tallyBits = 20
 
@@ -81,15 +93,25 @@ const shut = 1000
 
 func (w *world) reshape() {
 	margin := func() int { return 5 + w.random.IntN(10) }
-	w.extent = image.Rect(-margin(), -margin(), 200+margin(), 120+margin())
+	w.extent = image.Rect(-margin(), -margin(), floor.Dx()+margin(), floor.Dy()+margin())
 }
 
 func (w *world) grid(serial int) *msg.OccupancyGrid {
 	g := &msg.OccupancyGrid{Header: header(), Data: make([]int8, w.extent.Dx()*w.extent.Dy())}
 	g.Info = msg.MapMetaData{Resolution: resolution, Width: uint32(w.extent.Dx()), Height: uint32(w.extent.Dy())}
-	g.Info.Origin = poseAt(float64(w.extent.Min.X)*resolution, float64(w.extent.Min.Y)*resolution)
-	for wall := range w.doors {
-		lay(g, w.wall(wall))
+	g.Info.Origin = poseAt(float64(w.extent.Min.X)*resolution, float64(w.extent.Min.Y)*resolution, 0)
+	fill := func(area image.Rectangle, value int8) {
+		lay(g, patchOf(area.Sub(w.extent.Min), slices.Repeat([]int8{value}, area.Dx()*area.Dy())))
+	}
+	if fill(unknownArea, unknown); w.extent == halls {
+		fill(hallWall, lethal)
+		for _, leg := range dogLeg {
+			fill(leg, 0)
+		}
+	} else {
+		for wall := range w.doors {
+			lay(g, w.wall(wall))
+		}
 	}
 	lay(g, patchOf(tally, tallyCells(serial)))
 	return g
@@ -107,7 +129,7 @@ func (w *world) wall(wall int) *msg.OccupancyGridUpdate {
 // moveDoor puts a wall's door wholly elsewhere, which cuts every path through that wall.
 func (w *world) moveDoor(wall int) {
 	for before := w.doors[wall]; max(w.doors[wall]-before, before-w.doors[wall]) < doorCells; {
-		w.doors[wall] = w.random.IntN(120 - doorCells)
+		w.doors[wall] = w.random.IntN(floor.Dy() - doorCells)
 	}
 }
 
@@ -120,56 +142,64 @@ func (w *world) change() int {
 	return wall
 }
 
-func poseAt(x, y float64) msg.Pose {
-	return msg.Pose{Position: msg.Point{X: x, Y: y}, Orientation: msg.Quaternion{W: 1}}
+func poseAt(x, y, yaw float64) msg.Pose {
+	return msg.Pose{Position: msg.Point{X: x, Y: y}, Orientation: msg.QuaternionOf(yaw)}
 }
 
-func goalAt(column, row int) msg.PoseStamped {
-	return msg.PoseStamped{Header: header(), Pose: poseAt((float64(column)+0.5)*resolution, (float64(row)+0.5)*resolution)}
+func flat(p msg.Pose) costmap.Pose {
+	return costmap.Pose{X: p.Position.X, Y: p.Position.Y, Yaw: p.Orientation.Yaw()}
 }
 
-// randomGoal may lie in a wall.
-func randomGoal(random *rand.Rand) msg.PoseStamped {
-	return goalAt(50+random.IntN(150), random.IntN(120))
+func centre(cell image.Point) costmap.Point { return costmap.Middle(cell).Scale(resolution) }
+
+// indexOf returns where a cell of the world is in a grid's data.
+func indexOf(cell image.Point, g *msg.OccupancyGrid) int {
+	cell = centre(cell).Sub(flat(g.Info.Origin).Point()).Scale(1 / resolution).Floor()
+	return cell.Y*int(g.Info.Width) + cell.X
+}
+
+func randomCell(random *rand.Rand, area image.Rectangle) image.Point {
+	return area.Min.Add(image.Pt(random.IntN(area.Dx()), random.IntN(area.Dy())))
+}
+
+func goalAt(cell image.Point, yaw float64) *msg.PoseStamped {
+	return &msg.PoseStamped{Header: header(), Pose: poseAt(centre(cell).X, centre(cell).Y, yaw)}
+}
+
+// randomGoal may lie in a wall, in unknown space or off the map.
+func randomGoal(random *rand.Rand) *msg.PoseStamped {
+	return goalAt(randomCell(random, image.Rect(50, 0, floor.Dx()+10, floor.Dy())), 2*math.Pi*random.Float64())
 }
 
 // farGoal is free, and behind every wall.
-func farGoal() msg.PoseStamped { return goalAt(180, 60) }
+func farGoal() *msg.PoseStamped { return goalAt(image.Pt(220, 60), 0) }
 
-func robotNow() msg.TransformStamped {
+// otherHall is behind the dog-leg.
+func otherHall() *msg.PoseStamped { return goalAt(image.Pt(460, 100), 0) }
+
+// robotAt returns the robot's pose, which follows no path.
+func robotAt(at time.Time) msg.Pose {
+	angle := math.Mod(float64(at.UnixMicro())/3e6, 2*math.Pi)
+	return poseAt(1+0.5*math.Cos(angle), 3+1.5*math.Sin(angle), angle+math.Pi/2)
+}
+
+func robotMessage() *msg.TFMessage {
 	m := msg.TransformStamped{Header: header(), ChildFrameID: "base_link"}
-	angle := float64(m.Header.Stamp.Time().UnixMicro()) / 3e6
-	m.Transform = msg.Transform{Translation: msg.Vector3{X: 1 + 0.5*math.Cos(angle), Y: 3 + 1.5*math.Sin(angle)}, Rotation: msg.QuaternionOf(0)}
+	robot := robotAt(m.Header.Stamp.Time())
+	m.Transform = msg.Transform{Translation: robot.Position, Rotation: robot.Orientation}
+	return &msg.TFMessage{Transforms: []msg.TransformStamped{m}}
+}
+
+// scanOf returns what a laser on the robot's base sees of a post that fills one cell. Its other beams hit nothing.
+func scanOf(post image.Point, stamp msg.Time) *msg.LaserScan {
+	const beams, step = 1440, 2 * math.Pi / 1440
+	m := &msg.LaserScan{
+		Header: msg.Header{Stamp: stamp, FrameID: "base_link"}, AngleMax: (beams - 1) * step, AngleIncrement: step, RangeMin: 0.05, RangeMax: 20,
+		Ranges: slices.Repeat([]float32{float32(math.Inf(1))}, beams),
+	}
+	robot := flat(robotAt(stamp.Time()))
+	offset := centre(post).Sub(robot.Point())
+	beam := int(math.Round((math.Atan2(offset.Y, offset.X) - robot.Yaw) / step))
+	m.Ranges[(beam+beams)%beams] = float32(math.Hypot(offset.X, offset.Y))
 	return m
-}
-
-func distance(a, b msg.Point) float64 { return math.Hypot(a.X-b.X, a.Y-b.Y) }
-
-// isSafe reports whether a path stays on the grid, and a robot's radius from the centre of every lethal cell.
-func isSafe(path []msg.PoseStamped, g *msg.OccupancyGrid) bool {
-	for i := range path {
-		a, b := path[max(0, i-1)].Pose.Position, path[i].Pose.Position
-		steps := int(distance(a, b)/(resolution/2)) + 1
-		for step := range steps {
-			share := float64(step+1) / float64(steps)
-			if !isClear(a.X+share*(b.X-a.X), a.Y+share*(b.Y-a.Y), g) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func isClear(x, y float64, g *msg.OccupancyGrid) bool {
-	const reach = robotRadius / resolution
-	x, y = (x-g.Info.Origin.Position.X)/resolution, (y-g.Info.Origin.Position.Y)/resolution
-	width, height := int(g.Info.Width), int(g.Info.Height)
-	for row := max(0, int(y-reach)); row <= min(height-1, int(y+reach)); row++ {
-		for column := max(0, int(x-reach)); column <= min(width-1, int(x+reach)); column++ {
-			if g.Data[row*width+column] == lethal && math.Hypot(float64(column)+0.5-x, float64(row)+0.5-y) < reach {
-				return false
-			}
-		}
-	}
-	return x >= 0 && y >= 0 && x <= float64(width) && y <= float64(height)
 }
