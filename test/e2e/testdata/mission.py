@@ -8,7 +8,12 @@ import queue
 import actionlib
 import rospy
 from actionlib_msgs.msg import GoalStatus
-from move_base_msgs.msg import MoveBaseAction, MoveBaseActionResult, MoveBaseFeedback, MoveBaseGoal
+from move_base_msgs.msg import (
+    MoveBaseAction,
+    MoveBaseActionResult,
+    MoveBaseFeedback,
+    MoveBaseGoal,
+)
 
 
 def go(client: actionlib.SimpleActionClient, x: float, y: float) -> None:
