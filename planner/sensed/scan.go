@@ -28,6 +28,8 @@ const (
 	leastUpright = 0.5
 	// bodySlack is how far outside its outline a return is still the robot's own.
 	bodySlack = 0.02
+	// straySlack is how far outside it may be, if the beams around it end on the robot.
+	straySlack = 0.08
 	// beamSlack is how far beside a beam a point still lies on it: half a degree at 10 m.
 	beamSlack = 0.1
 	// blindSlack is how far beyond the least range an obstacle was last seen, before it came too close to be measured.
@@ -56,20 +58,59 @@ func (l *Layer) AddScan(s *Scan, now time.Time) error {
 		if view == tooClose {
 			m.seen = now
 		}
-		return view == passed || onRobot(m.at)
+		return view == passed || onRobot(m.at, bodySlack)
 	})
-	for beam, reading := range s.Ranges {
-		distance := float64(reading)
-		if !s.measures(distance) || distance >= s.MaxRange || distance > s.MarkRange {
-			continue
-		}
-		sin, cos := math.Sincos(s.FirstAngle + float64(beam)*s.AngleStep)
-		at := s.Origin.Add(s.XAxis.Scale(cos * distance)).Add(s.YAxis.Scale(sin * distance))
-		if !onRobot(at) && !l.onWall(at) && !l.mark(&l.scan, at, now) {
+	l.echoes = l.echoes[:0]
+	for beam := range s.Ranges {
+		l.echoes = append(l.echoes, l.echoOf(s, beam, onRobot))
+	}
+	for beam, e := range l.echoes {
+		if e.from == fromObstacle && !l.isStray(beam, onRobot) && !l.mark(&l.scan, e.at, now) {
 			return errTooMany
 		}
 	}
 	return nil
+}
+
+// echo is a beam's return.
+type echo struct {
+	at   costmap.Point
+	from origin
+}
+
+type origin int
+
+const (
+	fromNothing origin = iota // that is near enough to mark
+	fromRobot
+	fromWall
+	fromObstacle
+)
+
+func (l *Layer) echoOf(s *Scan, beam int, onRobot bodyTest) echo {
+	distance := float64(s.Ranges[beam])
+	if !s.measures(distance) || distance >= s.MaxRange || distance > s.MarkRange {
+		return echo{}
+	}
+	sin, cos := math.Sincos(s.FirstAngle + float64(beam)*s.AngleStep)
+	switch at := s.Origin.Add(s.XAxis.Scale(cos * distance)).Add(s.YAxis.Scale(sin * distance)); {
+	case onRobot(at, bodySlack):
+		return echo{at, fromRobot}
+	case l.onWall(at, wallShare):
+		return echo{at, fromWall}
+	default:
+		return echo{at, fromObstacle}
+	}
+}
+
+// isStray reports whether a return is only noise: it is close to the robot or to a wall, and the beams around it end on that.
+// A real obstacle so close to the robot takes many beams, and one so close to a wall is within the margin.
+func (l *Layer) isStray(beam int, onRobot bodyTest) bool {
+	at, around := l.echoes[beam].at, l.echoes[max(0, beam-2):min(beam+3, len(l.echoes))]
+	beside := func(wanted origin) bool {
+		return slices.ContainsFunc(around, func(e echo) bool { return e.from == wanted })
+	}
+	return beside(fromRobot) && onRobot(at, straySlack) || beside(fromWall) && l.onWall(at, 1)
 }
 
 // measures reports whether a range says anything.
@@ -109,24 +150,26 @@ func (s *Scan) look(point costmap.Point, cell float64) view {
 	return unseen
 }
 
-// bodyAt returns the test of whether a point is on the robot.
-func (l *Layer) bodyAt(robot costmap.Pose) func(costmap.Point) bool {
+// bodyTest reports whether a point is within some distance of the robot.
+type bodyTest func(at costmap.Point, slack float64) bool
+
+func (l *Layer) bodyAt(robot costmap.Pose) bodyTest {
 	body := l.costs.Body()
 	sin, cos := math.Sincos(robot.Yaw)
-	reach := body.Reach + bodySlack
-	return func(at costmap.Point) bool {
-		offset := at.Sub(robot.Point())
+	return func(at costmap.Point, slack float64) bool {
+		offset, reach := at.Sub(robot.Point()), body.Reach+slack
 		if offset.Dot(offset) > reach*reach {
 			return false
 		}
-		return len(body.Outline) == 0 || body.Outline.SignedDistance(offset.Unrotate(costmap.Point{X: cos, Y: sin})) <= bodySlack
+		return len(body.Outline) == 0 || body.Outline.SignedDistance(offset.Unrotate(costmap.Point{X: cos, Y: sin})) <= slack
 	}
 }
 
-// onWall reports whether a return is of an obstacle that the map has. Marking those would thicken every wall by the laser's noise.
-func (l *Layer) onWall(at costmap.Point) bool {
+// onWall reports whether a return is within a share of the margin from an obstacle that the map has.
+// Marking those would thicken every wall by the laser's noise.
+func (l *Layer) onWall(at costmap.Point, share float64) bool {
 	const farthest = 3 // cells
-	point, near := l.frame.ToGrid(at), min(wallShare*l.costs.Body().Margin/l.geometry.Resolution, farthest)
+	point, near := l.frame.ToGrid(at), min(share*l.costs.Body().Margin/l.geometry.Resolution, farthest)
 	for y := math.Floor(point.Y - near); y <= point.Y+near && math.Abs(y) <= costmap.MaxSide; y++ {
 		for x := math.Floor(point.X - near); x <= point.X+near && math.Abs(x) <= costmap.MaxSide; x++ {
 			dx, dy := max(x-point.X, point.X-x-1, 0), max(y-point.Y, point.Y-y-1, 0)

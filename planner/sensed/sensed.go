@@ -24,6 +24,7 @@ type Layer struct {
 
 	scan, grid      marks
 	gridSeen        time.Time      // the time of the latest grid's marks
+	echoes          []echo         // of the latest scan
 	marked, cleared []costmap.Cell // since the costmap was last told
 }
 

@@ -37,7 +37,7 @@ type pastGoal struct {
 
 // ActionOutput is the news on the action's topics.
 type ActionOutput struct {
-	StatusChanged bool // publish [Bridge.ActionStatus] now, besides a few times a second
+	StatusChanged bool // publish [Bridge.ActionStatus] soon, besides a few times a second
 	Feedback      *msg.MoveBaseActionFeedback
 	Results       []*msg.MoveBaseActionResult
 }

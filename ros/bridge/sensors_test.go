@@ -109,15 +109,25 @@ func TestRangesThatSayNothingNeitherMarkNorClear(t *testing.T) {
 func TestReturnsOnTheRobotAndNoiseOnWallsAreNoObstacles(t *testing.T) {
 	walls := filled(room(), image.Rect(0, 0, 100, 4), image.Rect(90, 0, 100, 100))
 	r := seeing(t, walls, same)
-	scan := workload.Sweep(walls, costmap.Pose{X: 1, Y: 1}, 720, rand.New(rand.NewPCG(1, 2)))
-	for beam := 300; beam < 320; beam++ {
-		scan.Ranges[beam] = 0.2
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 50 {
+		r.run(time.Second / 40)
+		scan := workload.Sweep(walls, costmap.Pose{X: 1, Y: 1}, 720, random)
+		for beam := range 200 { // the rim of its body, behind the laser
+			scan.Ranges[beam] = float32(0.22 + 0.01*random.NormFloat64())
+		}
+		r.sendScan(scan)
 	}
-	r.sendScan(scan)
-	if extra := len(r.marked()) - 4*100 - 10*96; extra > 2 {
+	if extra := len(r.marked()) - 4*100 - 10*96; extra > 0 {
 		t.Errorf("%d cells are marked", extra)
 	}
 	r.expectSilence()
+
+	leg := image.Rect(25, 18, 27, 22) // 0.03 m ahead of the body
+	r.run(time.Second / 40)
+	r.sendMap(room(), "map")
+	r.look(filled(room(), leg))
+	r.expectMarks(leg)
 }
 
 func TestScanIsPlacedAtItsStampFromALaserThatIsUpsideDown(t *testing.T) {

@@ -12,6 +12,8 @@ import (
 const (
 	// statusPeriod is actionlib's usual one. The loop keeps it by the wall clock, so it never sleeps for longer.
 	statusPeriod = 200 * time.Millisecond
+	// A change is told sooner, but no sooner than this after the last: the list is long under a stream of goals.
+	leastStatusPeriod = 50 * time.Millisecond
 	// resultQueue holds the results of a whole inbox of goals, since none may be lost.
 	resultQueue = 16384
 )
@@ -21,7 +23,8 @@ type actionFeed struct {
 	status   *ros.Publisher[msg.GoalStatusArray]
 	feedback *ros.Publisher[msg.MoveBaseActionFeedback]
 	results  *ros.Publisher[msg.MoveBaseActionResult]
-	statusAt time.Time // when the next status is due
+
+	statusAt, sentAt time.Time // when the next status is due, and when the last went out
 }
 
 func (l *loop) advertiseAction() error {
@@ -38,9 +41,12 @@ func (l *loop) publishAction(out bridge.ActionOutput) {
 	for _, result := range out.Results {
 		f.results.Publish(result)
 	}
-	if out.StatusChanged || !time.Now().Before(f.statusAt) {
+	if out.StatusChanged {
+		f.statusAt = f.sentAt.Add(leastStatusPeriod)
+	}
+	if now := time.Now(); !now.Before(f.statusAt) {
 		f.status.Publish(l.bridge.ActionStatus(l.node.Now()))
-		f.statusAt = time.Now().Add(statusPeriod)
+		f.sentAt, f.statusAt = now, now.Add(statusPeriod)
 	}
 	if out.Feedback != nil {
 		f.feedback.Publish(out.Feedback)
