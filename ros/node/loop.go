@@ -117,6 +117,9 @@ func (l *loop) publish(out bridge.Output) {
 	if out.CostmapChanged {
 		l.work.tablesAt = time.Now().Add(settleTime)
 	}
+	if out.Plan != nil && len(out.Plan.Poses) == 0 && l.work.questionTask != nil {
+		time.Sleep(stopHeadStart) // there is no path to watch meanwhile
+	}
 }
 
 // wait sleeps until there is an input, an errand, a result or a step that is due.

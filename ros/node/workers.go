@@ -17,6 +17,8 @@ const (
 	settleTime = 500 * time.Millisecond
 	// leastGrace is the first grace, below.
 	leastGrace = 20 * time.Millisecond
+	// stopHeadStart lets an empty Path reach the follower before a second search takes what may be the last free core.
+	stopHeadStart = 200 * time.Microsecond
 )
 
 // workers is what runs beside the loop: one of the navigator's own jobs, and one make_plan call.
