@@ -2,10 +2,10 @@
 <!-- A simulated robot on the example map, planned for by gridstar and driven by pure-pursuit.
      Needs gazebo_ros, gazebo_plugins and tf2_ros. docs/gazebo.md says which parts are tested. -->
 <launch>
-  <arg name="simulator" default="true" doc="Start Gazebo and the robot; false if something else gives /clock, tf and scan and takes cmd_vel"/>
+  <arg name="simulator" default="true" doc="Start Gazebo and the robot; false if something else gives /clock and tf, and takes cmd_vel"/>
   <arg name="gui" default="true" doc="Show Gazebo's window"/>
   <arg name="model" default="robot" doc="robot, which is round, or rectangular_robot"/>
-  <arg name="laser" default="true" doc="Plan round what the robot's laser sees; false plans on the map alone"/>
+  <arg name="laser" default="false" doc="Plan round what the robot's laser sees on scan, and not on the map alone"/>
 
   <param name="/use_sim_time" value="true"/>
 
