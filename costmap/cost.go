@@ -40,6 +40,8 @@ func newCostTable(o Options) *costTable {
 // ownCost is a cell's cost before inflation.
 func (o Options) ownCost(occupancy int) uint8 {
 	switch {
+	case o.RawCosts:
+		return uint8(occupancy)
 	case occupancy == int(OccupancyUnknown):
 		return Unknown
 	case occupancy < 0 || occupancy >= int(OccupancyFull):

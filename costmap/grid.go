@@ -15,7 +15,7 @@ const (
 // Grid is an occupancy grid, as in nav_msgs/OccupancyGrid.
 type Grid struct {
 	Geometry
-	Data []int8 // row by row from y = 0
+	Data []int8 // row by row from y = 0; under Options.RawCosts, the bits of cost bytes
 }
 
 func (g *Grid) clone() *Grid { return &Grid{g.Geometry, slices.Clone(g.Data)} }

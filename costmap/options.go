@@ -37,6 +37,7 @@ type Options struct {
 	LethalCostThreshold  int     // occupancy from which a cell is an obstacle
 	Trinary              bool    // lower occupancy is free, not graded
 	MapIsCostmap         bool    // the grid is a published costmap, already inflated
+	RawCosts             bool    // the grid's bytes are costs, as costmap_2d holds them; inflation only raises them
 	InflateAroundUnknown bool    // every unknown cell and the map's edge are obstacles
 	InflateUnknownAreas  bool    // the edge is, and so are unknown cells in a square of 0.15 m and two cells with no free one
 	Site                 Site    // keep-out masks and zones

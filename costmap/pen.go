@@ -24,7 +24,7 @@ func newOverlay(o Options, g Geometry) overlay {
 	}
 	p := pen{scanner: newScanner(g), frame: g.Frame(), rows: make([]overlayRow, g.Height)}
 	var missed []string
-	o.MapIsCostmap = false // a mask is plain occupancy, whatever the map is
+	o.MapIsCostmap, o.RawCosts = false, false // a mask is plain occupancy, whatever the map is
 	maskCosts := newCostTable(o)
 	for i, mask := range site.Masks {
 		p.hit = false
