@@ -86,7 +86,11 @@ func (l *Layers) merge() (Config, *tree, error) {
 	}
 	c := Config{Settings: Defaults(), sources: map[string]string{}}
 	c.Costmap.InCells = l.InCells
-	t := newTree(slices.Concat(l.Base, l.Params, sets))
+	layer, err := c.translateNav2(slices.Concat(l.Base, l.Params, sets))
+	if err != nil {
+		return Config{}, nil, err
+	}
+	t := newTree(layer)
 	err = c.apply(t.settings())
 	return c, t, cmp.Or(t.misspelling(), err)
 }

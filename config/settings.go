@@ -1,5 +1,5 @@
 // Package config turns YAML files, ROS parameters and command-line assignments into typed settings.
-// One schema defines every setting, whichever way it is given. It reads move_base's own files too.
+// One schema defines every setting, whichever way it is given. It reads move_base's and Nav2's own files too.
 package config
 
 import (
