@@ -21,6 +21,15 @@ type settingsFlags struct {
 // layers returns the flags as input for config.Load.
 func (f settingsFlags) layers() config.Layers { return config.Layers{Files: f.Config, Sets: f.Set} }
 
+// layersFor is layers for a map, which may be a maze or a Moving AI map.
+func (f settingsFlags) layersFor(textMap bool) config.Layers {
+	layers := f.layers()
+	if textMap {
+		layers.Base, layers.InCells = config.TextMap(), true
+	}
+	return layers
+}
+
 // poseFlag is X,Y[,YAW] in metres and radians.
 type poseFlag costmap.Pose
 

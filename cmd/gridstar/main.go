@@ -23,6 +23,7 @@ type commands struct {
 	ServeMap serveMapCommand `cmd:"" help:"Publish a map file as map_server does."`
 	Plan     planCommand     `cmd:"" help:"Plan on a map file, with no ROS."`
 	Costmap  costmapCommand  `cmd:"" help:"Write a map's costs as a PGM or a picture."`
+	Serve    serveCommand    `cmd:"" help:"Plan for the parent process: a plugin, Python or a client of your own."`
 	Replay   replayCommand   `cmd:"" help:"Run the node's logic on a bag, with no ROS."`
 	Config   configCommand   `cmd:"" help:"Print each setting and its source, the ignored keys and the risky values."`
 	Bench    benchCommand    `cmd:"" help:"Time the planner against classic A* and gonum's A*."`
@@ -68,7 +69,7 @@ func run(arguments []string) int {
 func execute(ctx context.Context, arguments []string) error {
 	parser := kong.Must(new(commands),
 		kong.Name("gridstar"),
-		kong.Description("A global path planner for ROS 1."),
+		kong.Description("A global path planner for ROS."),
 		kong.Vars{"version": "gridstar " + version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.WithHyphenPrefixedParameters(true), // for --start -1,-2

@@ -49,11 +49,7 @@ func (f mapFlags) load() (*world, error) {
 	if len(file.Grid.Data) >= hugeCells {
 		restore()
 	}
-	layers := f.layers()
-	if file.Text {
-		layers.Base = config.TextMap()
-	}
-	return newWorld(f.Map, file, layers)
+	return newWorld(f.Map, file, f.layersFor(file.Text))
 }
 
 // loadSettings reads the settings and the files that they name, and notes their warnings.
@@ -65,19 +61,22 @@ func loadSettings(layers config.Layers) (config.Config, error) {
 
 // newWorld builds the costmap of a map, whose data it takes over.
 func newWorld(name string, file *mapfile.Map, layers config.Layers) (*world, error) {
-	layers.InCells = file.Text
 	loaded, err := loadSettings(layers)
 	if err != nil {
 		return nil, err
 	}
-	began := time.Now()
-	costs, err := costmap.Adopt(file.Grid, loaded.Planner.CostmapOptions(loaded.Costmap))
+	w, err := buildWorld(file, loaded)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	w := &world{file, loaded, costs, time.Since(began)}
-	warn(costs.Warnings())
+	warn(w.costs.Warnings())
 	return w, nil
+}
+
+func buildWorld(file *mapfile.Map, settings config.Config) (*world, error) {
+	began := time.Now()
+	costs, err := costmap.Adopt(file.Grid, settings.Planner.CostmapOptions(settings.Costmap))
+	return &world{file, settings, costs, time.Since(began)}, err
 }
 
 // imageRow converts between a grid row and a row of the map's image or text, counted from the top.

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "descriptor.hpp"
+#include "frame.hpp"
+
+namespace gridstar {
+
+// The child has ended.
+class Died : public Error {
+  using Error::Error;
+};
+
+// One run of `gridstar serve`. After an Error it is of no more use.
+class Child {
+ public:
+  using Seconds = std::chrono::duration<double>;
+
+  Child(const Options& options, const Descriptor& memory);
+  ~Child();
+
+  // Returns the reply to a request, for which the child has `allowed` and the options' patience.
+  Frame call(const Frame& request, Seconds allowed, const std::function<bool()>& cancelled = {});
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Frame receive(std::function<bool()> cancelled);
+  void send(const Frame& frame);
+  void await(short events);
+  void allow(Seconds allowed);
+
+  std::string program_;
+  Seconds patience_;
+  std::optional<Descriptor> socket_;
+  pid_t pid_ = 0;
+  bool greeted_ = false;
+  Clock::time_point deadline_;
+  std::string received_;
+};
+
+}  // namespace gridstar
