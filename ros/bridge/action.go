@@ -55,9 +55,9 @@ func (b *Bridge) ActionStatus(now time.Time) *msg.GoalStatusArray {
 	return m
 }
 
-func (b *Bridge) receiveActionGoal(data []byte) {
+func (b *Bridge) receiveActionGoal(f Frame) {
 	var m msg.MoveBaseActionGoal
-	if err := m.Decode(data); err != nil || tf.CheckName(m.GoalID.ID) != nil {
+	if err := f.decode(&m); err != nil || tf.CheckName(m.GoalID.ID) != nil {
 		b.refuse(slog.LevelError, "an action goal is refused: it is malformed, or its id is too long")
 		return
 	}
@@ -86,9 +86,9 @@ func (b *Bridge) completed(id msg.GoalID) msg.GoalID {
 }
 
 // receiveActionCancel cancels the goal that has an id, those stamped up to a time or, with neither, any goal at all.
-func (b *Bridge) receiveActionCancel(data []byte) {
+func (b *Bridge) receiveActionCancel(f Frame) {
 	var m msg.GoalID
-	if err := m.Decode(data); err != nil || tf.CheckName(m.ID) != nil {
+	if err := f.decode(&m); err != nil || tf.CheckName(m.ID) != nil {
 		b.refuse(slog.LevelError, "an action's cancel is refused: it is malformed, or its id is too long")
 		return
 	}

@@ -122,37 +122,37 @@ func (b *Bridge) Receive(now time.Time, f Frame) {
 	b.received = true
 	switch f.Input {
 	case InputMap:
-		if err := b.receiveMap(f.Data); err != nil {
+		if err := b.receiveMap(f); err != nil {
 			b.refuse(slog.LevelError, "a map is refused: "+err.Error())
 		}
 	case InputMapUpdate:
-		if err := b.receivePatch(f.Data); err != nil {
+		if err := b.receivePatch(f); err != nil {
 			b.refusePatch(err)
 		}
 	case InputMask:
-		b.receiveMask(f.Data)
+		b.receiveMask(f)
 	case InputGoal:
-		b.receiveGoal(f.Data)
+		b.receiveGoal(f)
 	case InputCancel:
 		b.navigator.ClearGoal(planner.StatusCancelled, cancelReason)
 	case InputActionGoal:
-		b.receiveActionGoal(f.Data)
+		b.receiveActionGoal(f)
 	case InputActionCancel:
-		b.receiveActionCancel(f.Data)
+		b.receiveActionCancel(f)
 	case InputScan:
-		b.receiveScan(f.Data)
+		b.receiveScan(f)
 	case InputObstacles:
-		if err := b.receiveObstacles(f.Data); err != nil {
+		if err := b.receiveObstacles(f); err != nil {
 			b.noteUse(&b.sensors.grid, b.settings.ObstacleTopic, err)
 		}
 	case InputObstacleUpdate:
-		if err := b.receiveObstaclePatch(f.Data); err != nil {
+		if err := b.receiveObstaclePatch(f); err != nil {
 			b.noteUse(&b.sensors.grid, b.settings.ObstacleTopic, err)
 		}
 	case InputPose:
 		b.receivePose(f)
 	case InputTF, InputStaticTF:
-		b.receiveTransforms(f.Data, f.Input == InputStaticTF)
+		b.receiveTransforms(f, f.Input == InputStaticTF)
 	}
 }
 

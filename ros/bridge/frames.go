@@ -39,9 +39,9 @@ func (b *Bridge) readPose(m msg.PoseStamped) (p stampedPose, err error) {
 // mostAhead is how far a localiser may date its transform forward without a warning.
 const mostAhead = 5 * time.Second
 
-func (b *Bridge) receiveTransforms(data []byte, static bool) {
+func (b *Bridge) receiveTransforms(f Frame, static bool) {
 	var m msg.TFMessage
-	if err := m.Decode(data); err != nil {
+	if err := f.decode(&m); err != nil {
 		b.refuse(slog.LevelWarn, err.Error())
 		return
 	}

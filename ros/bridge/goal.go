@@ -20,9 +20,9 @@ type goal struct {
 func (b *Bridge) goalIsActive() bool { return b.navigator.Goal().State == navigator.GoalActive }
 
 // receiveGoal takes a goal from the topic. As in move_base, the action's topics tell of it too.
-func (b *Bridge) receiveGoal(data []byte) {
+func (b *Bridge) receiveGoal(f Frame) {
 	var sent msg.PoseStamped
-	err := sent.Decode(data)
+	err := f.decode(&sent)
 	b.beginGoal(b.completed(msg.GoalID{}), sent, err)
 }
 

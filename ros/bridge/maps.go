@@ -13,17 +13,17 @@ import (
 // defaultMapFrame is map_server's. It stands in when no map has named a frame.
 const defaultMapFrame = "map"
 
-func decodeGrid(data []byte) (*msg.OccupancyGrid, *costmap.Grid, error) {
+func decodeGrid(f Frame) (*msg.OccupancyGrid, *costmap.Grid, error) {
 	var m msg.OccupancyGrid
-	if err := m.Decode(data); err != nil {
+	if err := f.decode(&m); err != nil {
 		return nil, nil, err
 	}
 	grid, err := GridOf(&m)
 	return &m, grid, cmp.Or(err, tf.CheckName(m.Header.FrameID))
 }
 
-func (b *Bridge) receiveMap(data []byte) error {
-	m, grid, err := decodeGrid(data)
+func (b *Bridge) receiveMap(f Frame) error {
+	m, grid, err := decodeGrid(f)
 	if err != nil {
 		return err
 	}

@@ -18,8 +18,8 @@ type topicMask struct {
 	appliedFrame string // of the mask in use; empty if none
 }
 
-func (b *Bridge) receiveMask(data []byte) {
-	m, grid, err := decodeGrid(data)
+func (b *Bridge) receiveMask(f Frame) {
+	m, grid, err := decodeGrid(f)
 	if err != nil {
 		b.refuseMask(err)
 		return

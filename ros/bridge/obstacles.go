@@ -17,8 +17,8 @@ type heldGrid struct {
 	placed bool
 }
 
-func (b *Bridge) receiveObstacles(data []byte) error {
-	m, grid, err := decodeGrid(data)
+func (b *Bridge) receiveObstacles(f Frame) error {
+	m, grid, err := decodeGrid(f)
 	if err != nil || b.predatesJump(m.Header.Stamp) {
 		return err
 	}
@@ -27,10 +27,10 @@ func (b *Bridge) receiveObstacles(data []byte) error {
 }
 
 // receiveObstaclePatch takes what costmap_2d sends in place of a whole grid while the robot rests.
-func (b *Bridge) receiveObstaclePatch(data []byte) error {
+func (b *Bridge) receiveObstaclePatch(f Frame) error {
 	var m msg.OccupancyGridUpdate
 	held := &b.sensors.obstacles
-	if err := m.Decode(data); err != nil {
+	if err := f.decode(&m); err != nil {
 		return err
 	}
 	if held.grid == nil {

@@ -39,9 +39,9 @@ func (o *patchOrder) remember(m msg.OccupancyGridUpdate) {
 	}
 }
 
-func (b *Bridge) receivePatch(data []byte) error {
+func (b *Bridge) receivePatch(f Frame) error {
 	var m msg.OccupancyGridUpdate
-	if err := m.Decode(data); err != nil {
+	if err := f.decode(&m); err != nil {
 		return err
 	}
 	if m.Header.Stamp != (msg.Time{}) {

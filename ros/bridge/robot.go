@@ -42,15 +42,15 @@ func decodePose(f Frame) (msg.PoseStamped, error) {
 	switch f.Type {
 	case poseStampedType.Name:
 		var m msg.PoseStamped
-		err := m.Decode(f.Data)
+		err := f.decode(&m)
 		return m, err
 	case poseWithCovarianceType.Name:
 		var m msg.PoseWithCovarianceStamped
-		err := m.Decode(f.Data)
+		err := f.decode(&m)
 		return msg.PoseStamped{Header: m.Header, Pose: m.Pose.Pose}, err
 	case odometryType.Name:
 		var m msg.Odometry
-		err := m.Decode(f.Data)
+		err := f.decode(&m)
 		return msg.PoseStamped{Header: m.Header, Pose: m.Pose.Pose}, err
 	}
 	return msg.PoseStamped{}, fmt.Errorf("its type is %s, not %s, %s or %s",

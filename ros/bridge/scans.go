@@ -24,9 +24,9 @@ type heldScan struct {
 	scan msg.LaserScan
 }
 
-func (b *Bridge) receiveScan(data []byte) {
+func (b *Bridge) receiveScan(f Frame) {
 	var held heldScan
-	err := held.scan.Decode(data)
+	err := f.decode(&held.scan)
 	if held.scan.Intensities = nil; err == nil && len(held.scan.Ranges) > maxBeams {
 		err = fmt.Errorf("it has %d ranges, and the limit is %d", len(held.scan.Ranges), maxBeams)
 	}

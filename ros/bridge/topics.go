@@ -54,7 +54,12 @@ type Frame struct {
 	Input Input
 	Type  string // the publisher's, such as "nav_msgs/Odometry"; read only for InputPose
 	Data  []byte // without a length prefix
+
+	Encoding msg.Encoding // of Data; the zero value is ROS 1's
 }
+
+// decode is the only reader of a frame's bytes, so the rest of the bridge is the same for every encoding.
+func (f Frame) decode(m msg.Message) error { return f.Encoding.Decode(f.Data, m) }
 
 // Topic is a topic that feeds a bridge, or just the name of an output.
 type Topic struct {

@@ -43,11 +43,9 @@ func (r *reader) diagnosticStatus() DiagnosticStatus {
 }
 
 // Decode implements [Message].
-func (m *DiagnosticStatus) Decode(data []byte) error {
-	r := reader{data: data}
-	*m = r.diagnosticStatus()
-	return r.finish(m)
-}
+func (m *DiagnosticStatus) Decode(data []byte) error { return decodeROS1(data, m) }
+
+func (m *DiagnosticStatus) read(r *reader) { *m = r.diagnosticStatus() }
 
 // DiagnosticArray is diagnostic_msgs/DiagnosticArray.
 type DiagnosticArray struct {

@@ -58,11 +58,9 @@ func (m *PoseStamped) Encode(buf []byte) []byte {
 }
 
 // Decode implements [Message].
-func (m *PoseStamped) Decode(data []byte) error {
-	r := reader{data: data}
-	*m = r.poseStamped()
-	return r.finish(m)
-}
+func (m *PoseStamped) Decode(data []byte) error { return decodeROS1(data, m) }
+
+func (m *PoseStamped) read(r *reader) { *m = r.poseStamped() }
 
 func (r *reader) covariance() (matrix [36]float64) {
 	for i := range matrix {
@@ -102,10 +100,10 @@ func (m *PoseWithCovarianceStamped) Encode(buf []byte) []byte {
 }
 
 // Decode implements [Message].
-func (m *PoseWithCovarianceStamped) Decode(data []byte) error {
-	r := reader{data: data}
+func (m *PoseWithCovarianceStamped) Decode(data []byte) error { return decodeROS1(data, m) }
+
+func (m *PoseWithCovarianceStamped) read(r *reader) {
 	*m = PoseWithCovarianceStamped{r.header(), r.poseWithCovariance()}
-	return r.finish(m)
 }
 
 // Twist is geometry_msgs/Twist.

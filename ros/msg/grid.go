@@ -44,11 +44,9 @@ func (m *OccupancyGrid) Encode(buf []byte) []byte {
 }
 
 // Decode implements [Message].
-func (m *OccupancyGrid) Decode(data []byte) error {
-	r := reader{data: data}
-	*m = OccupancyGrid{r.header(), r.mapMetaData(), r.cells()}
-	return r.finish(m)
-}
+func (m *OccupancyGrid) Decode(data []byte) error { return decodeROS1(data, m) }
+
+func (m *OccupancyGrid) read(r *reader) { *m = OccupancyGrid{r.header(), r.mapMetaData(), r.cells()} }
 
 // OccupancyGridUpdate is map_msgs/OccupancyGridUpdate.
 type OccupancyGridUpdate struct {
@@ -71,10 +69,10 @@ func (m *OccupancyGridUpdate) Encode(buf []byte) []byte {
 }
 
 // Decode implements [Message].
-func (m *OccupancyGridUpdate) Decode(data []byte) error {
-	r := reader{data: data}
+func (m *OccupancyGridUpdate) Decode(data []byte) error { return decodeROS1(data, m) }
+
+func (m *OccupancyGridUpdate) read(r *reader) {
 	*m = OccupancyGridUpdate{r.header(), int32(r.uint32()), int32(r.uint32()), r.uint32(), r.uint32(), r.cells()}
-	return r.finish(m)
 }
 
 // GetMapRequest is the request of nav_msgs/GetMap.

@@ -19,10 +19,10 @@ func (m *Odometry) Encode(buf []byte) []byte {
 }
 
 // Decode implements [Message].
-func (m *Odometry) Decode(data []byte) error {
-	r := reader{data: data}
+func (m *Odometry) Decode(data []byte) error { return decodeROS1(data, m) }
+
+func (m *Odometry) read(r *reader) {
 	*m = Odometry{r.header(), r.string(), r.poseWithCovariance(), r.twistWithCovariance()}
-	return r.finish(m)
 }
 
 // Path is nav_msgs/Path.
@@ -37,7 +37,7 @@ func (*Path) Type() Type { return types["nav_msgs/Path"] }
 // Encode implements [Message].
 func (m *Path) Encode(buf []byte) []byte {
 	buf = appendCount(m.Header.encode(buf), len(m.Poses))
-	buf = slices.Grow(buf, len(m.Poses)*(minHeaderSize+len(m.Header.FrameID)+poseSize))
+	buf = slices.Grow(buf, len(m.Poses)*(ros1HeaderSize+len(m.Header.FrameID)+poseSize))
 	for i := range m.Poses {
 		buf = m.Poses[i].Encode(buf)
 	}
@@ -45,13 +45,13 @@ func (m *Path) Encode(buf []byte) []byte {
 }
 
 // Decode implements [Message].
-func (m *Path) Decode(data []byte) error {
-	r := reader{data: data}
-	*m = Path{r.header(), makeArray[PoseStamped](&r, minHeaderSize+poseSize)}
+func (m *Path) Decode(data []byte) error { return decodeROS1(data, m) }
+
+func (m *Path) read(r *reader) {
+	*m = Path{r.header(), makeArray[PoseStamped](r, minHeaderSize+poseSize)}
 	for i := range m.Poses {
 		m.Poses[i] = r.poseStamped()
 	}
-	return r.finish(m)
 }
 
 // GetPlanRequest is the request of nav_msgs/GetPlan.

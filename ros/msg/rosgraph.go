@@ -12,11 +12,9 @@ func (m *Clock) Encode(buf []byte) []byte {
 }
 
 // Decode implements [Message].
-func (m *Clock) Decode(data []byte) error {
-	r := reader{data: data}
-	m.Clock = r.time()
-	return r.finish(m)
-}
+func (m *Clock) Decode(data []byte) error { return decodeROS1(data, m) }
+
+func (m *Clock) read(r *reader) { m.Clock = r.time() }
 
 // Levels of a Log.
 const (

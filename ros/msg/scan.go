@@ -28,10 +28,10 @@ func (m *LaserScan) Encode(buf []byte) []byte {
 }
 
 // Decode implements [Message].
-func (m *LaserScan) Decode(data []byte) error {
-	r := reader{data: data}
+func (m *LaserScan) Decode(data []byte) error { return decodeROS1(data, m) }
+
+func (m *LaserScan) read(r *reader) {
 	*m = LaserScan{r.header(), r.float32(), r.float32(), r.float32(), r.float32(), r.float32(), r.float32(), r.float32(), r.float32s(), r.float32s()}
-	return r.finish(m)
 }
 
 func (r *reader) float32s() []float32 {

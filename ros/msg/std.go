@@ -26,12 +26,22 @@ type Header struct {
 	FrameID string
 }
 
-const minHeaderSize = 16
+// The bytes of a header that names no frame.
+const (
+	ros1HeaderSize = 16
+	minHeaderSize  = 12 // in either encoding
+)
 
 func (h *Header) encode(buf []byte) []byte {
 	return appendString(h.Stamp.encode(appendUint32(buf, h.Seq)), h.FrameID)
 }
-func (r *reader) header() Header { return Header{r.uint32(), r.time(), r.string()} }
+
+func (r *reader) header() Header {
+	if r.cdr {
+		return Header{Stamp: r.time(), FrameID: r.string()}
+	}
+	return Header{r.uint32(), r.time(), r.string()}
+}
 
 // Empty is std_msgs/Empty.
 type Empty struct{}
@@ -43,7 +53,10 @@ func (*Empty) Type() Type { return types["std_msgs/Empty"] }
 func (*Empty) Encode(buf []byte) []byte { return buf }
 
 // Decode implements [Message].
-func (m *Empty) Decode(data []byte) error { return (&reader{data: data}).finish(m) }
+func (m *Empty) Decode(data []byte) error { return decodeROS1(data, m) }
+
+// read takes nothing: the one byte that CDR gives an empty message passes as padding.
+func (*Empty) read(*reader) {}
 
 // String is std_msgs/String.
 type String struct{ Data string }
@@ -55,8 +68,6 @@ func (*String) Type() Type { return types["std_msgs/String"] }
 func (m *String) Encode(buf []byte) []byte { return appendString(buf, m.Data) }
 
 // Decode implements [Message].
-func (m *String) Decode(data []byte) error {
-	r := reader{data: data}
-	m.Data = r.string()
-	return r.finish(m)
-}
+func (m *String) Decode(data []byte) error { return decodeROS1(data, m) }
+
+func (m *String) read(r *reader) { m.Data = r.string() }

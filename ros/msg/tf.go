@@ -31,11 +31,11 @@ func (m *TFMessage) Encode(buf []byte) []byte {
 }
 
 // Decode implements [Message].
-func (m *TFMessage) Decode(data []byte) error {
-	r := reader{data: data}
-	m.Transforms = makeArray[TransformStamped](&r, minHeaderSize+4+poseSize)
+func (m *TFMessage) Decode(data []byte) error { return decodeROS1(data, m) }
+
+func (m *TFMessage) read(r *reader) {
+	m.Transforms = makeArray[TransformStamped](r, minHeaderSize+4+poseSize)
 	for i := range m.Transforms {
 		m.Transforms[i] = TransformStamped{r.header(), r.string(), Transform{r.vector(), r.quaternion()}}
 	}
-	return r.finish(m)
 }

@@ -1,4 +1,5 @@
-// Package msg holds the ROS 1 message types that gridstar uses, with their wire codecs.
+// Package msg holds the ROS 1 message types that gridstar uses, with their wire codecs. Those that ROS 2 has too
+// can also be decoded from CDR: see [Encoding].
 // Decoding checks every length against the bytes that remain before it allocates.
 package msg
 

@@ -43,7 +43,7 @@ type Marker struct {
 const (
 	pointSize     = 24
 	colorSize     = 16
-	minMarkerSize = minHeaderSize + poseSize + pointSize + colorSize + 42
+	minMarkerSize = ros1HeaderSize + poseSize + pointSize + colorSize + 42
 )
 
 func (m *Marker) encode(buf []byte) []byte {

@@ -15,11 +15,16 @@ type reader struct {
 	data []byte
 	err  error
 	last string // the latest string: a path repeats its frame in every pose
+
+	cdr       bool
+	bigEndian bool
+	size      int // of all the fields, from whose start CDR aligns each
 }
 
 // finish returns the error, if any, of having read a whole message.
 func (r *reader) finish(m Message) error {
-	if r.err == nil && len(r.data) > 0 {
+	padded := r.cdr && len(r.data) <= maxPadding
+	if r.err == nil && len(r.data) > 0 && !padded {
 		r.err = fmt.Errorf("%d bytes follow the message's end", len(r.data))
 	}
 	if r.err != nil {
@@ -53,10 +58,21 @@ func (r *reader) count(minSize uint64) int {
 
 func (r *reader) int8() int8       { return int8(r.take(1)[0]) }
 func (r *reader) int32() int32     { return int32(r.uint32()) }
-func (r *reader) uint32() uint32   { return binary.LittleEndian.Uint32(r.take(4)) }
 func (r *reader) float32() float32 { return math.Float32frombits(r.uint32()) }
-func (r *reader) float64() float64 {
-	return math.Float64frombits(binary.LittleEndian.Uint64(r.take(8)))
+func (r *reader) float64() float64 { return math.Float64frombits(r.uint64()) }
+
+func (r *reader) uint32() uint32 {
+	if r.cdr {
+		return r.alignedUint32()
+	}
+	return binary.LittleEndian.Uint32(r.take(4))
+}
+
+func (r *reader) uint64() uint64 {
+	if r.cdr {
+		return r.alignedUint64()
+	}
+	return binary.LittleEndian.Uint64(r.take(8))
 }
 
 func (r *reader) bool() bool {
@@ -68,7 +84,11 @@ func (r *reader) bool() bool {
 }
 
 func (r *reader) string() string {
-	if text := r.take(r.count(1)); string(text) != r.last {
+	text := r.take(r.count(1))
+	if r.cdr {
+		text = r.unterminated(text)
+	}
+	if string(text) != r.last {
 		r.last = string(text)
 	}
 	return r.last

@@ -1,0 +1,60 @@
+package msg
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+)
+
+// A CDR message opens with two bytes that name its representation, and two of options.
+const (
+	cdrHeaderSize   = 4
+	cdrBigEndian    = 0
+	cdrLittleEndian = 1
+)
+
+// maxPadding is how many bytes may follow a CDR message, which DDS rounds up to a multiple of four.
+const maxPadding = 3
+
+func decodeCDR(data []byte, m portable) error {
+	r := reader{data: data, cdr: true}
+	representation := binary.BigEndian.Uint16(r.take(cdrHeaderSize))
+	if representation != cdrBigEndian && representation != cdrLittleEndian {
+		return fmt.Errorf("bad %s: its representation is %#04x, and only plain CDR, 0 or 1, can be read", m.Type().Name, representation)
+	}
+	r.bigEndian = representation == cdrBigEndian
+	r.size = len(r.data)
+	m.read(&r)
+	return r.finish(m)
+}
+
+// aligned takes a number of n bytes, a power of two, from the next multiple of n.
+func (r *reader) aligned(n int) []byte {
+	r.take((len(r.data) - r.size) & (n - 1))
+	return r.take(n)
+}
+
+func (r *reader) alignedUint32() uint32 {
+	if r.bigEndian {
+		return binary.BigEndian.Uint32(r.aligned(4))
+	}
+	return binary.LittleEndian.Uint32(r.aligned(4))
+}
+
+func (r *reader) alignedUint64() uint64 {
+	if r.bigEndian {
+		return binary.BigEndian.Uint64(r.aligned(8))
+	}
+	return binary.LittleEndian.Uint64(r.aligned(8))
+}
+
+// unterminated returns a string's bytes without their closing zero, which some writers leave out of an empty one.
+func (r *reader) unterminated(text []byte) []byte {
+	if len(text) == 0 {
+		return nil
+	}
+	if text[len(text)-1] != 0 {
+		r.data, r.err = nil, errors.New("a string lacks its closing zero")
+	}
+	return text[:len(text)-1]
+}
