@@ -3,13 +3,19 @@
 // A [Reader] streams chosen topics in time order and in bounded memory, from plain, bz2 and lz4 chunks.
 // Of a recording that was cut off it reads every whole message. [Join] reads the parts of a split recording as one.
 // A [Writer] gives the same bytes for the same calls.
+//
+// Another format becomes a Reader through an [Index] and a [Storage], as ROS 2's do in [gridstar/ros/bag/rosbag2].
 package bag
 
 import (
 	"time"
 
+	"gridstar/ros/bag/internal/stream"
 	"gridstar/ros/msg"
 )
+
+// ErrLimit marks a file that passes one of the package's limits.
+var ErrLimit = stream.ErrLimit
 
 // Limits on what a file can make a reader hold, in bytes. Each is checked before anything is allocated.
 const (
@@ -28,7 +34,8 @@ type Connection struct {
 	Topic    string
 	Type     msg.Type
 	CallerID string // the publisher's node; may be empty
-	Latching bool
+	Latching bool   // or, in ROS 2, transient local
+	Encoding msg.Encoding
 }
 
 // Message is one recorded message.
@@ -37,6 +44,9 @@ type Message struct {
 	Time       time.Time // when it was recorded
 	Data       []byte    // without a length prefix; the caller's to keep
 }
+
+// Decode replaces into with the message, whatever its encoding.
+func (m Message) Decode(into msg.Message) error { return m.Connection.Encoding.Decode(m.Data, into) }
 
 // Compression is how a chunk is stored.
 type Compression string

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"gridstar/ros/bag/internal/stream"
 	"gridstar/ros/msg"
 )
 
@@ -187,7 +188,7 @@ func TestOnlyWantedRecordsAreRead(t *testing.T) {
 		}
 		chunks[i/200] = append(chunks[i/200], m)
 	}
-	for compression, most := range map[Compression]int{Plain: 8 * window, LZ4: 700_000} {
+	for compression, most := range map[Compression]int{Plain: 8 * stream.Window, LZ4: 700_000} {
 		data := build(t, compression, chunks...)
 		file := &countingFile{ReaderAt: bytes.NewReader(data)}
 		r, err := NewReader(t.Context(), file, int64(len(data)))
@@ -224,7 +225,7 @@ func TestClaimedSizesAllocateLittle(t *testing.T) {
 		"chunk":           {setField(claiming(0), "size", 255, 255, 255, 255), ErrLimit},
 		"unindexed chunk": {unindexed(setField(claiming(0), "size", 255, 255, 255, 255)), ErrLimit},
 		"message":         {claiming(MaxMessageSize + 1), ErrLimit},
-		"absent message":  {claiming(MaxMessageSize), errCutOff},
+		"absent message":  {claiming(MaxMessageSize), stream.ErrCutOff},
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

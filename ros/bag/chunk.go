@@ -8,20 +8,12 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/pierrec/lz4/v4"
+
+	"gridstar/ros/bag/internal/stream"
 )
-
-// chunk is what is known of a chunk without reading it.
-type chunk struct {
-	pos        int64 // of its record in the file
-	start, end stamp
-	counts     []count
-	whole      int64 // of a chunk that was cut off, the bytes of its whole records
-}
-
-// count is how many messages of one connection a chunk holds.
-type count struct{ id, messages uint32 }
 
 // layout is where and how a chunk's records are stored.
 type layout struct {
@@ -43,19 +35,33 @@ func layoutOf(r *record, start, fileSize int64) (layout, error) {
 	if l.compression == Plain {
 		l.size = l.end - l.start
 	}
-	return l, cmp.Or(r.err, checkLimit("a chunk", l.size, MaxChunkSize))
+	return l, cmp.Or(r.err, stream.CheckLimit("a chunk", l.size, MaxChunkSize))
 }
 
 // chunkReader reads chunks one at a time, and reuses its buffers.
 type chunkReader struct {
-	*stream
-	bag        *part
+	*recordStream
+	bag        *ros1File
 	compressed *bufio.Reader
 	lz4        *lz4.Reader
 }
 
-func newChunkReader(b *part) *chunkReader {
-	return &chunkReader{stream: newStream(), bag: b, compressed: bufio.NewReaderSize(nil, 1<<16), lz4: lz4.NewReader(nil)}
+var chunkReaders = sync.Pool{New: func() any {
+	return &chunkReader{recordStream: newRecordStream(), compressed: bufio.NewReaderSize(nil, 1<<16), lz4: lz4.NewReader(nil)}
+}}
+
+// borrowChunkReader returns a reader of the file's chunks, to be put back in chunkReaders.
+func (b *ros1File) borrowChunkReader() *chunkReader {
+	c := chunkReaders.Get().(*chunkReader)
+	c.bag = b
+	return c
+}
+
+// Messages implements [Storage].
+func (b *ros1File) Messages(ch *Chunk, wanted Selection) ([]Message, error) {
+	c := b.borrowChunkReader()
+	defer chunkReaders.Put(c)
+	return c.messages(ch, wanted)
 }
 
 // open points the stream at a chunk's records.
@@ -63,12 +69,12 @@ func (c *chunkReader) open(l layout) error {
 	c.compressed.Reset(io.NewSectionReader(c.bag.file, l.start, l.end-l.start))
 	switch l.compression {
 	case Plain:
-		c.openFile(c.bag.file, l.start, l.start+l.size)
+		c.OpenFile(c.bag.file, l.start, l.start+l.size)
 	case BZ2:
-		c.openExpanded(bzip2.NewReader(c.compressed), l.size)
+		c.OpenExpanded(bzip2.NewReader(c.compressed), l.size)
 	case LZ4:
 		c.lz4.Reset(c.compressed)
-		c.openExpanded(c.lz4, l.size)
+		c.OpenExpanded(c.lz4, l.size)
 	default:
 		return fmt.Errorf("a chunk's compression is %.20q, not none, bz2 or lz4", l.compression)
 	}
@@ -82,7 +88,7 @@ func (c *chunkReader) walk(l layout, visit func(*record) error) (whole int64, er
 		return 0, err
 	}
 	var r record
-	for first := c.pos; c.more(); whole = c.pos - first {
+	for first := c.Pos; c.More(); whole = c.Pos - first {
 		if r, err = c.next(); err != nil {
 			return whole, err
 		}
@@ -96,52 +102,40 @@ func (c *chunkReader) walk(l layout, visit func(*record) error) (whole int64, er
 	if l.cut {
 		return whole, nil
 	}
-	return whole, c.verifyEnd()
-}
-
-// selection maps the numbers of the wanted connections to them.
-type selection map[uint32]*Connection
-
-func (s selection) countIn(c *chunk) (messages int64) {
-	for _, n := range c.counts {
-		if s[n.id] != nil {
-			messages += int64(n.messages)
-		}
-	}
-	return messages
+	return whole, c.VerifyEnd()
 }
 
 // layout reads a chunk's record.
-func (c *chunkReader) layout(ch *chunk) (layout, error) {
-	c.openFile(c.bag.file, ch.pos, c.bag.size)
+func (c *chunkReader) layout(ch *Chunk) (layout, error) {
+	c.OpenFile(c.bag.file, ch.Pos, c.bag.size)
 	head, err := c.nextOf(opChunk)
 	if err != nil {
 		return layout{}, err
 	}
-	return layoutOf(&head, c.pos, c.bag.size)
+	return layoutOf(&head, c.Pos, c.bag.size)
 }
 
-// messages returns a chunk's wanted messages by time, and in the order of the file where times are equal.
-func (c *chunkReader) messages(ch *chunk, wanted selection) ([]Message, error) {
+// messages returns a chunk's wanted messages in the order of the file.
+func (c *chunkReader) messages(ch *Chunk, wanted Selection) ([]Message, error) {
 	l, err := c.layout(ch)
 	if err != nil {
 		return nil, err
 	}
 	if l.cut {
-		l.size = ch.whole
+		l.size = ch.Size
 	}
 	var messages []Message
 	take := func(r *record) error {
 		if r.op != opMessage {
-			return c.skip(r.size)
+			return c.Skip(r.size)
 		}
 		m := Message{Connection: wanted[r.uint32("conn")], Time: r.stamp("time").time()}
 		if r.err != nil || m.Connection == nil {
-			return cmp.Or(r.err, c.skip(r.size))
+			return cmp.Or(r.err, c.Skip(r.size))
 		}
-		err := checkLimit("a message", r.size, MaxMessageSize)
+		err := stream.CheckLimit("a message", r.size, MaxMessageSize)
 		if err == nil {
-			m.Data, err = c.read(nil, r.size)
+			m.Data, err = c.Take(nil, r.size)
 			messages = append(messages, m)
 		}
 		return err
@@ -151,18 +145,11 @@ func (c *chunkReader) messages(ch *chunk, wanted selection) ([]Message, error) {
 	} else {
 		_, err = c.walk(l, take)
 	}
-	if err != nil {
-		return nil, err
-	}
-	slices.SortStableFunc(messages, func(a, b Message) int { return a.Time.Compare(b.Time) })
-	if len(messages) == 0 || int64(len(messages)) != wanted.countIn(ch) || messages[0].Time.Before(ch.start.time()) {
-		return nil, errors.New("a chunk does not hold what the index says")
-	}
-	return messages, nil
+	return messages, err
 }
 
 // visitIndexed visits only the wanted messages of a plain chunk, by the index records that follow it.
-func (c *chunkReader) visitIndexed(ch *chunk, l layout, wanted selection, visit func(*record) error) error {
+func (c *chunkReader) visitIndexed(ch *Chunk, l layout, wanted Selection, visit func(*record) error) error {
 	offsets, err := c.offsets(ch, l, wanted)
 	if err != nil {
 		return err
@@ -172,11 +159,11 @@ func (c *chunkReader) visitIndexed(ch *chunk, l layout, wanted selection, visit 
 	}
 	var r record
 	for _, offset := range offsets {
-		gap := l.start + int64(offset) - c.pos
+		gap := l.start + int64(offset) - c.Pos
 		if gap < 0 {
 			return errors.New("the index points into a message")
 		}
-		if err := c.skip(gap); err != nil {
+		if err := c.Skip(gap); err != nil {
 			return err
 		}
 		// Some writers point at the connection record that comes before a topic's first message.
@@ -192,10 +179,10 @@ func (c *chunkReader) visitIndexed(ch *chunk, l layout, wanted selection, visit 
 	return nil
 }
 
-func (c *chunkReader) offsets(ch *chunk, l layout, wanted selection) ([]uint32, error) {
+func (c *chunkReader) offsets(ch *Chunk, l layout, wanted Selection) ([]uint32, error) {
 	var offsets []uint32
 	var entries []byte
-	c.openFile(c.bag.file, l.end, c.bag.size)
+	c.OpenFile(c.bag.file, l.end, c.bag.size)
 	for total := wanted.countIn(ch); int64(len(offsets)) < total; {
 		r, err := c.nextOf(opIndex)
 		if err != nil {
@@ -205,9 +192,9 @@ func (c *chunkReader) offsets(ch *chunk, l layout, wanted selection) ([]uint32, 
 		case r.size%indexEntrySize != 0 || r.size > l.size:
 			err = errors.New("an index record does not fit its chunk")
 		case wanted[r.uint32("conn")] == nil:
-			entries, err = entries[:0], c.skip(r.size)
+			entries, err = entries[:0], c.Skip(r.size)
 		default:
-			entries, err = c.read(entries, r.size)
+			entries, err = c.Take(entries, r.size)
 		}
 		if err != nil {
 			return nil, err

@@ -3,7 +3,6 @@ package bag
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"time"
@@ -28,6 +27,9 @@ func Join(bags map[string]*Reader) (*Reader, error) {
 	for i, s := range summaries {
 		if original := slices.IndexFunc(summaries[:i], s.isCopyOf); original >= 0 {
 			return nil, fmt.Errorf("%s and %s hold the same recording; give only one of them", summaries[original].name, s.name)
+		}
+		for _, loss := range bags[s.name].losses {
+			joined.losses = append(joined.losses, s.name+": "+loss)
 		}
 		for _, p := range bags[s.name].parts {
 			joined.parts = append(joined.parts, p.joinedAs(s.name, shared))
@@ -66,32 +68,11 @@ func (s summary) counts() map[Connection]int {
 func (b *part) joinedAs(name string, shared map[Connection]*Connection) *part {
 	joined := *b
 	joined.name = cmp.Or(b.name, name)
-	joined.opening = b.openingTime()
-	joined.connections = map[uint32]*Connection{}
-	for id, c := range b.connections {
+	joined.opening = b.storage.Opening()
+	joined.Connections = map[uint32]*Connection{}
+	for id, c := range b.Connections {
 		shared[*c] = cmp.Or(shared[*c], c)
-		joined.connections[id] = shared[*c]
+		joined.Connections[id] = shared[*c]
 	}
 	return &joined
-}
-
-// openingTime returns the time of the file's first message record, which need not be the earliest.
-// It is zero if that cannot be read; the damage is reported if the chunk's messages are wanted.
-func (b *part) openingTime() (at stamp) {
-	if len(b.chunks) == 0 {
-		return 0
-	}
-	chunks := newChunkReader(b)
-	l, err := chunks.layout(&b.chunks[0])
-	if err != nil {
-		return 0
-	}
-	_, _ = chunks.walk(l, func(r *record) error {
-		if r.op != opMessage {
-			return chunks.skip(r.size)
-		}
-		at = r.stamp("time")
-		return io.EOF
-	})
-	return at
 }

@@ -17,7 +17,7 @@ type latch struct {
 // Taken for a new message, such a copy would send an old goal again, or undo a map's patches. Call it in time order.
 func (l latches) repeats(m Message, from *source) bool {
 	c := m.Connection
-	if m.Time.Equal(from.opening.time()) && len(l[c.Topic]) > 0 {
+	if m.Time.Equal(from.opening) && len(l[c.Topic]) > 0 {
 		digest := sha256.Sum256(m.Data)
 		for earlier, latched := range l[c.Topic] {
 			samePublisher := earlier.connection == c || c.CallerID == "" // some recorders write the copy without its publisher

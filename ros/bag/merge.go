@@ -3,8 +3,10 @@ package bag
 import (
 	"cmp"
 	"container/heap"
+	"errors"
 	"fmt"
 	"iter"
+	"slices"
 )
 
 const (
@@ -25,6 +27,7 @@ func (b *Reader) Messages(wanted func(*Connection) bool) iter.Seq2[Message, erro
 			if err == nil && len(b.parts) > 1 && latched.repeats(message, m.latest) {
 				continue
 			}
+			message.Time = b.timeOf(message.Time)
 			if !yield(message, err) || err != nil {
 				return
 			}
@@ -36,13 +39,36 @@ func (b *Reader) Messages(wanted func(*Connection) bool) iter.Seq2[Message, erro
 type source struct {
 	*part
 	order  int // among the parts
-	wanted selection
+	wanted Selection
+}
+
+// sorted returns a chunk's wanted messages by time, and in the order of the file where times are equal.
+func (s *source) sorted(c *Chunk) ([]Message, error) {
+	messages, err := s.storage.Messages(c, s.wanted)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(messages, func(a, b Message) int { return a.Time.Compare(b.Time) })
+	if len(messages) == 0 || int64(len(messages)) != s.wanted.countIn(c) || messages[0].Time.Before(c.start.time()) {
+		return nil, errors.New("a chunk does not hold what the index says")
+	}
+	return messages, nil
+}
+
+func (s *source) expanded(m Message) (_ Message, err error) {
+	if s.Expand == nil {
+		return m, nil
+	}
+	if m.Data, err = s.Expand(m.Data); err != nil {
+		return Message{}, fmt.Errorf("%sa message on %.200q cannot be read: %w", s.prefix(), m.Connection.Topic, err)
+	}
+	return m, nil
 }
 
 // cursor is a place in a chunk's sorted messages.
 type cursor struct {
 	source     *source
-	chunk      *chunk
+	chunk      *Chunk
 	head       stamp     // no later than the next message, and its time if that is in ahead
 	ahead      []Message // the next messages, as many as there is room for
 	done, left int64
@@ -51,7 +77,6 @@ type cursor struct {
 // merger merges chunks, however they overlap. When it holds too much it forgets the latest messages of each,
 // and reads those chunks again in their turn.
 type merger struct {
-	chunks       *chunkReader
 	latest       *source // of the message that next returned last
 	queue        cursors
 	holding      map[*cursor]bool
@@ -59,10 +84,10 @@ type merger struct {
 }
 
 func (b *Reader) newMerger(wanted func(*Connection) bool, budget int) *merger {
-	m := &merger{chunks: newChunkReader(nil), holding: map[*cursor]bool{}, budget: budget}
+	m := &merger{holding: map[*cursor]bool{}, budget: budget}
 	for order, p := range b.parts {
-		s := &source{part: p, order: order, wanted: selection{}}
-		for id, c := range p.connections {
+		s := &source{part: p, order: order, wanted: Selection{}}
+		for id, c := range p.Connections {
 			if wanted(c) {
 				s.wanted[id] = c
 			}
@@ -81,7 +106,7 @@ func (m *merger) next() (Message, error) {
 	for len(m.queue[0].ahead) == 0 {
 		c := m.queue[0]
 		if err := m.load(c); err != nil {
-			return Message{}, fmt.Errorf("%sthe chunk at byte %d cannot be read: %w", c.source.prefix(), c.chunk.pos, err)
+			return Message{}, fmt.Errorf("%sthe chunk at %s %d cannot be read: %w", c.source.prefix(), c.source.unit, c.chunk.Pos, err)
 		}
 		m.advance(c)
 	}
@@ -91,7 +116,7 @@ func (m *merger) next() (Message, error) {
 	m.release(c.ahead[:1])
 	c.ahead, c.done, c.left = c.ahead[1:], c.done+1, c.left-1
 	m.advance(c)
-	return message, nil
+	return c.source.expanded(message)
 }
 
 // advance moves the queue's first cursor to where its next message belongs.
@@ -118,8 +143,7 @@ func (m *merger) load(c *cursor) error {
 			}
 		}
 	}
-	m.chunks.bag = c.source.part
-	messages, err := m.chunks.messages(c.chunk, c.source.wanted)
+	messages, err := c.source.sorted(c.chunk)
 	if err != nil {
 		return err
 	}
@@ -153,7 +177,7 @@ func (q cursors) Less(i, j int) bool {
 	if a.head != b.head {
 		return a.head < b.head
 	}
-	return cmp.Or(cmp.Compare(a.source.order, b.source.order), cmp.Compare(a.chunk.pos, b.chunk.pos)) < 0
+	return cmp.Or(cmp.Compare(a.source.order, b.source.order), cmp.Compare(a.chunk.Pos, b.chunk.Pos)) < 0
 }
 
 func (q *cursors) Pop() any {

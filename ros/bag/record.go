@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"gridstar/ros/bag/internal/stream"
 	"gridstar/ros/msg"
 )
 
@@ -93,6 +94,40 @@ type record struct {
 	op     byte  // the kind
 	size   int64 // of the data
 	err    error
+}
+
+// recordStream reads a bag's records.
+type recordStream struct {
+	*stream.Reader
+	header []byte
+}
+
+func newRecordStream() *recordStream { return &recordStream{Reader: stream.New()} }
+
+// next reads a record up to its data, which the caller must read or skip.
+func (s *recordStream) next() (r record, err error) {
+	if s.header, err = s.Take(s.header, 4); err != nil {
+		return r, err
+	}
+	size := int64(le.Uint32(s.header))
+	if size > MaxHeaderSize {
+		return r, fmt.Errorf("a record's header claims %d bytes, and the limit is %d MiB", size, MaxHeaderSize>>20)
+	}
+	if s.header, err = s.Take(s.header, size+4); err != nil {
+		return r, err
+	}
+	r.fields, r.size = s.header[:size], int64(le.Uint32(s.header[size:]))
+	r.op = r.fixed("op", 1)[0]
+	return r, r.err
+}
+
+// nextOf is next for a record that must be of one kind.
+func (s *recordStream) nextOf(op byte) (record, error) {
+	r, err := s.next()
+	if err == nil && r.op != op {
+		err = r.misplaced()
+	}
+	return r, err
 }
 
 func (r *record) fixed(name string, size int) []byte {

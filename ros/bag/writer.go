@@ -12,6 +12,9 @@ import (
 	"time"
 
 	"github.com/pierrec/lz4/v4"
+
+	"gridstar/ros/bag/internal/stream"
+	"gridstar/ros/msg"
 )
 
 const (
@@ -56,7 +59,10 @@ func NewWriter(file io.WriteSeeker, compression Compression) *Writer {
 // Write adds a message, given without a length prefix, and does not keep data. Times may come in any order.
 // Time zero is stored as one nanosecond, the earliest that rosbag plays.
 func (w *Writer) Write(c Connection, at time.Time, data []byte) error {
-	w.err = cmp.Or(w.err, checkLimit("a message", int64(len(data)), MaxMessageSize))
+	w.err = cmp.Or(w.err, stream.CheckLimit("a message", int64(len(data)), MaxMessageSize))
+	if c.Encoding != msg.ROS1 {
+		w.err = cmp.Or(w.err, fmt.Errorf("a ROS 1 bag cannot hold a message in the encoding %q", c.Encoding))
+	}
 	if at.Unix() > math.MaxUint32 {
 		w.err = cmp.Or(w.err, fmt.Errorf("a bag cannot hold a time in the year %d", at.Year()))
 	}
