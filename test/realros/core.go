@@ -63,10 +63,7 @@ func Start(tb testing.TB) *Core {
 func New(tb testing.TB) *Core {
 	tb.Helper()
 	prereq.Programs(tb, "roscore")
-	if signal.Ignored(os.Interrupt) { // as in a shell's background job; children must not inherit that
-		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
-	}
-	c := &Core{tb: tb, Home: tb.TempDir()}
+	c := Masterless(tb)
 	c.port = c.reservePort()
 	c.URI = "http://" + Host + ":" + c.port
 
@@ -74,13 +71,23 @@ func New(tb testing.TB) *Core {
 	c.check(os.Mkdir(etc, 0o700))
 	c.check(os.WriteFile(filepath.Join(etc, "roscore.xml"), []byte(coreLaunch), 0o600))
 	c.check(os.Symlink("/etc/ros/python_logging.conf", filepath.Join(etc, "python_logging.conf")))
-	c.env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "ROS_") })
 	c.Setenv("ROS_MASTER_URI", c.URI)
 	c.Setenv("ROS_IP", Host)
-	c.Setenv("ROS_HOME", c.Home)
 	c.Setenv("ROS_ETC_DIR", etc)
 	c.Setenv("PATH", "/usr/bin:"+os.Getenv("PATH")) // Debian's Python is the one that has rospy
 	c.Setenv("PYTHONUNBUFFERED", "1")
+	return c
+}
+
+// Masterless returns only an environment to run programs in, as ROS 2 needs.
+func Masterless(tb testing.TB) *Core {
+	tb.Helper()
+	if signal.Ignored(os.Interrupt) { // as in a shell's background job; children must not inherit that
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	}
+	c := &Core{tb: tb, Home: tb.TempDir()}
+	c.env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "ROS_") })
+	c.Setenv("ROS_HOME", c.Home)
 	return c
 }
 

@@ -133,7 +133,13 @@ func (p *Process) Succeed() string {
 }
 
 // Interrupt sends SIGINT to the program alone, as roslaunch does to stop a node.
-func (p *Process) Interrupt() { _ = p.cmd.Process.Signal(os.Interrupt) }
+func (p *Process) Interrupt() { p.Signal(os.Interrupt) }
+
+// Descendants returns the ids of the processes that the program has started.
+func (p *Process) Descendants() []int { return family(p.cmd.Process.Pid)[1:] }
+
+// Signal sends a signal to the program alone.
+func (p *Process) Signal(signal os.Signal) { _ = p.cmd.Process.Signal(signal) }
 
 // Freeze suspends the program and its descendants.
 func (p *Process) Freeze() { p.signalFamily(syscall.SIGSTOP) }
