@@ -183,7 +183,7 @@ func (c *chunkReader) offsets(ch *Chunk, l layout, wanted Selection) ([]uint32, 
 	var offsets []uint32
 	var entries []byte
 	c.OpenFile(c.bag.file, l.end, c.bag.size)
-	for total := wanted.countIn(ch); int64(len(offsets)) < total; {
+	for total := wanted.CountIn(ch); int64(len(offsets)) < total; {
 		r, err := c.nextOf(opIndex)
 		if err != nil {
 			return nil, err

@@ -22,7 +22,8 @@ type Storage interface {
 // Selection maps the numbers of the wanted connections to them.
 type Selection map[uint32]*Connection
 
-func (s Selection) countIn(c *Chunk) (messages int64) {
+// CountIn returns how many of a chunk's messages are wanted.
+func (s Selection) CountIn(c *Chunk) (messages int64) {
 	for _, n := range c.counts {
 		if s[n.id] != nil {
 			messages += int64(n.messages)
@@ -133,7 +134,7 @@ func (x *Index) Span() (start, end time.Time) { return x.Reader(nil).Span() }
 // Total returns the number of messages.
 func (x *Index) Total() (messages int64) {
 	for i := range x.chunks {
-		messages += Selection(x.Connections).countIn(&x.chunks[i])
+		messages += Selection(x.Connections).CountIn(&x.chunks[i])
 	}
 	return messages
 }

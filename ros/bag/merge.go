@@ -49,7 +49,7 @@ func (s *source) sorted(c *Chunk) ([]Message, error) {
 		return nil, err
 	}
 	slices.SortStableFunc(messages, func(a, b Message) int { return a.Time.Compare(b.Time) })
-	if len(messages) == 0 || int64(len(messages)) != s.wanted.countIn(c) || messages[0].Time.Before(c.start.time()) {
+	if len(messages) == 0 || int64(len(messages)) != s.wanted.CountIn(c) || messages[0].Time.Before(c.start.time()) {
 		return nil, errors.New("a chunk does not hold what the index says")
 	}
 	return messages, nil
@@ -93,8 +93,8 @@ func (b *Reader) newMerger(wanted func(*Connection) bool, budget int) *merger {
 			}
 		}
 		for i := range p.chunks {
-			if c := &p.chunks[i]; s.wanted.countIn(c) > 0 {
-				m.queue = append(m.queue, &cursor{source: s, chunk: c, head: c.start, left: s.wanted.countIn(c)})
+			if c := &p.chunks[i]; s.wanted.CountIn(c) > 0 {
+				m.queue = append(m.queue, &cursor{source: s, chunk: c, head: c.start, left: s.wanted.CountIn(c)})
 			}
 		}
 	}
