@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"os"
 	"slices"
@@ -19,7 +20,7 @@ import (
 )
 
 type replayCommand struct {
-	Inputs positionals `arg:"" name:"in.bag" help:"A ROS 1 bag with a map, the robot's pose and goals, or the parts of a split one. Also ROS arguments: from:=to, _param:=value, __name:=name, __ns:=namespace."`
+	Inputs positionals `arg:"" name:"in.bag" help:"A ROS 1 bag, or a ROS 2 bag's folder or file, with a map, the robot's pose and goals; or the parts of a split one. Also ROS arguments: from:=to, _param:=value, __name:=name, __ns:=namespace."`
 	settingsFlags
 	Goal   goalsFlag `placeholder:"X,Y[,YAW][@SECONDS]" help:"Add a goal in the map's frame, at a time from the bag's start. May be repeated."`
 	Format string    `enum:"text,json,csv,geojson" default:"text" help:"text, json, csv or geojson."`
@@ -37,12 +38,13 @@ type replayRun struct {
 	start    time.Time
 	baseline *replay.Baseline // nil without --expect
 	notes    []string         // held back until the input is known to be good
-	files    []*os.File
+	outputs  []string         // the paths that are to be written; some may be empty
+	files    []io.Closer
 }
 
 func (c *replayCommand) Run(ctx context.Context) error {
 	setGCPercent(300) // messages are small and short-lived
-	run := new(replayRun)
+	run := &replayRun{outputs: []string{c.Out, c.PNG, c.JUnit}}
 	defer func() {
 		for _, file := range run.files {
 			file.Close()
@@ -51,7 +53,7 @@ func (c *replayCommand) Run(ctx context.Context) error {
 	rosArgs, paths := ros.SplitArgs(c.Inputs)
 	run.input = newBagFiles(paths)
 	run.expected = newBagFiles(expandPatterns(c.Expect))
-	if err := cmp.Or(checkBagArguments(paths), c.checkExpect(run.expected), c.checkOutputs(run)); err != nil {
+	if err := cmp.Or(checkBagArguments(paths), c.checkExpect(run.expected), run.checkOutputs(statAll(run.input, run.expected, c.Config))); err != nil {
 		return err
 	}
 	if err := c.prepare(ctx, run, rosArgs); err != nil {
@@ -92,13 +94,10 @@ func (c *replayCommand) Run(ctx context.Context) error {
 }
 
 // checkOutputs refuses to write over a file that the replay reads.
-func (c *replayCommand) checkOutputs(run *replayRun) error {
-	for _, output := range []string{c.Out, c.PNG, c.JUnit} {
-		written, err := os.Stat(output)
-		for _, input := range slices.Concat([]string(run.input), []string(run.expected), c.Config) {
-			if read, readErr := os.Stat(input); err == nil && readErr == nil && os.SameFile(read, written) {
-				return fmt.Errorf("%s is both read and written; give the output another name", output)
-			}
+func (r *replayRun) checkOutputs(read []fs.FileInfo) error {
+	for _, output := range r.outputs {
+		if written, err := os.Stat(output); err == nil && containsFile(read, written) {
+			return fmt.Errorf("%s is both read and written; give the output another name", output)
 		}
 	}
 	return nil
@@ -132,6 +131,7 @@ func (c *replayCommand) prepare(ctx context.Context, run *replayRun, rosArgs []s
 	if run.Replay, err = replay.New(input, options); err != nil {
 		return fmt.Errorf("%s: %s", run.input, strings.Join(append([]string{err.Error()}, input.Losses()...), "; "))
 	}
+	run.notes = append(run.notes, run.Notes()...)
 	if len(run.expected) == 0 {
 		return nil
 	}

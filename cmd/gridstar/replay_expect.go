@@ -14,7 +14,7 @@ import (
 
 type expectFlags struct {
 	Expect             []string `placeholder:"FILE" sep:"none" help:"Compare with a bag: an earlier --out, or a recording of any planner's paths. For a split one, repeat it or quote a pattern."`
-	ExpectTopic        string   `placeholder:"TOPIC" help:"The nav_msgs/Path topic in that bag. Default: gridstar's, or the only one."`
+	ExpectTopic        string   `placeholder:"TOPIC" help:"The nav_msgs/Path topic in that bag. Default: gridstar's, Nav2's, or the only one."`
 	DeviationTolerance float64  `default:"0.1" help:"Metres that the paths may lie apart."`
 	LengthTolerance    float64  `default:"0.02" help:"The share by which a length may differ."`
 	ClearanceTolerance float64  `default:"0.02" help:"Metres of clearance that may be lost."`

@@ -71,7 +71,7 @@ func TestBadPartsAreNamed(t *testing.T) {
 	f.replay(2, "run_1.bag is both read and written", "run_0.bag", "run_1.bag", onPose, "--out", "run_1.bag")
 	f.replay(2, "run_1.bag is both read and written", "room.bag", onPose, "--expect", "run_*.bag", "--junit", "run_1.bag")
 	f.replay(2, "absent_*.bag: no such file", "room.bag", onPose, "--expect", "absent_*.bag")
-	f.replay(2, "name a ROS 1 bag file too", "map:=site")
+	f.replay(2, "name a bag too", "map:=site")
 	if !bytes.Equal(f.read("run_1.bag"), second) {
 		t.Error("an input has changed")
 	}

@@ -15,6 +15,9 @@ const (
 	MakePlanService = "~make_plan"
 )
 
+// GoalTopic is the name under which goals come, before it is resolved.
+const GoalTopic = "move_base_simple/goal"
+
 // The outputs whose names follow another's: the costmap's patches, and the action's.
 var (
 	CostmapUpdates      = Topic{Name: CostmapTopic, Suffix: "_updates"}
@@ -90,7 +93,7 @@ func Topics(s config.Settings) []Topic {
 		{Input: InputTF, Name: "/tf", Types: transforms},
 		{Input: InputMap, Name: s.MapTopic, Types: grids},
 		{Input: InputMapUpdate, Name: s.MapTopic, Suffix: "_updates", Types: patches},
-		{Input: InputGoal, Name: "move_base_simple/goal", Types: []msg.Type{poseStampedType}},
+		{Input: InputGoal, Name: GoalTopic, Types: []msg.Type{poseStampedType}},
 		{Input: InputCancel, Name: "~cancel", Types: []msg.Type{new(msg.Empty).Type()}},
 		{Input: InputActionGoal, Name: NavigateAction, Suffix: "/goal", Types: []msg.Type{new(msg.MoveBaseActionGoal).Type()}},
 		{Input: InputActionCancel, Name: NavigateAction, Suffix: "/cancel", Types: []msg.Type{new(msg.GoalID).Type()}},

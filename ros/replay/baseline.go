@@ -58,7 +58,7 @@ func statusOf(e *Event) timedStatus {
 }
 
 // ReadBaseline reads the paths on a topic, and gridstar's statuses if they lie beside it.
-// An empty topic means the node's own or, failing that, the bag's only topic of paths.
+// An empty topic means the node's own or, failing that, Nav2's in a ROS 2 bag, or the bag's only topic of paths.
 func ReadBaseline(b *bag.Reader, topic string, names Names) (*Baseline, error) {
 	pathType, statusType := new(msg.Path).Type(), new(msg.DiagnosticStatus).Type()
 	pathTopics, own := topicsOfType(b, pathType), names.Resolve(bridge.PlanTopic)
@@ -67,6 +67,8 @@ func ReadBaseline(b *bag.Reader, topic string, names Names) (*Baseline, error) {
 	switch {
 	case topic != "":
 		topic = path.Join("/", topic)
+	case !hasOwn && hasROS2(b, names.Resolve(nav2Plan), new(msg.Path)):
+		topic = names.Resolve(nav2Plan)
 	case hasOwn || len(pathTopics) != 1:
 		topic = own
 	default:
@@ -89,11 +91,16 @@ func ReadBaseline(b *bag.Reader, topic string, names Names) (*Baseline, error) {
 			add = base.addPath
 		}
 		if err := add(m); err != nil {
-			return nil, fmt.Errorf("%s at %s: %w", printable(m.Connection.Topic), Seconds(m.Time), err)
+			return nil, messageError(m, err)
 		}
 	}
 	base.numberPaths()
 	return base, nil
+}
+
+// messageError says which message an error is about.
+func messageError(m bag.Message, err error) error {
+	return fmt.Errorf("%s at %s: %w", printable(m.Connection.Topic), Seconds(m.Time), err)
 }
 
 // Seconds writes a bag time as a decimal, to the nanosecond.
@@ -101,7 +108,7 @@ func Seconds(t time.Time) string { return fmt.Sprintf("%d.%09d", t.Unix(), t.Nan
 
 func (b *Baseline) addPath(m bag.Message) error {
 	var plan msg.Path
-	if err := plan.Decode(m.Data); err != nil || len(plan.Poses) == 0 {
+	if err := m.Decode(&plan); err != nil || len(plan.Poses) == 0 {
 		return err
 	}
 	p := pathOf(m.Time, &plan)
@@ -116,7 +123,7 @@ func (b *Baseline) addPath(m bag.Message) error {
 
 func (b *Baseline) addStatus(m bag.Message) error {
 	e := &Event{Time: m.Time, Status: new(msg.DiagnosticStatus)}
-	if err := e.Status.Decode(m.Data); err != nil {
+	if err := m.Decode(e.Status); err != nil {
 		return err
 	}
 	b.live = b.live || e.value("total_ms") != ""

@@ -33,7 +33,7 @@ func Settings(b *bag.Reader) ([]byte, error) {
 // readFirst decodes the first message of m's type on a topic, and reports whether it could.
 func readFirst(b *bag.Reader, topic string, m msg.Message) (bool, error) {
 	for first, err := range b.Messages(func(c *bag.Connection) bool { return topicOf(c) == topic && c.Type.Name == m.Type().Name }) {
-		if err == nil && m.Decode(first.Data) != nil {
+		if err == nil && first.Decode(m) != nil {
 			err = errors.New("the message on " + topic + " is malformed")
 		}
 		return err == nil, err
@@ -52,6 +52,11 @@ func typeIn(c *bag.Connection, types []msg.Type) (name string, ok bool) {
 		}
 	}
 	return "", false
+}
+
+// carries returns a test for connections that bring a topic with messages like m.
+func carries(topic string, m msg.Message) func(*bag.Connection) bool {
+	return func(c *bag.Connection) bool { return topicOf(c) == topic && c.Type.MD5 == m.Type().MD5 }
 }
 
 // topicsOfType lists the bag's topics that carry one of the types.
@@ -93,18 +98,31 @@ func (r *Replay) connect() error {
 	topics, present := map[bridge.Input]bridge.Topic{}, map[bridge.Input]bool{}
 	recorded := r.bag.Topics()
 	for _, topic := range bridge.Topics(r.options.Settings) {
+		if topic.Input == bridge.InputGoal {
+			topic.Name = r.goalTopic()
+		}
 		topic.Name = topic.Resolve(r.options.Names.Resolve)
 		topics[topic.Input] = topic
 		for _, t := range recorded {
 			if topicOf(t.Connection) != topic.Name {
 				continue
 			}
-			if name, ok := typeIn(t.Connection, topic.Types); ok {
-				r.inputs[t.Connection] = append(r.inputs[t.Connection], bridge.Frame{Input: topic.Input, Type: name})
-				present[topic.Input] = true
-			} else {
+			name, fits := typeIn(t.Connection, topic.Types)
+			switch unreadable := t.Encoding.Check(); {
+			case unreadable != nil:
+				r.ignored = append(r.ignored, fmt.Sprintf("ignoring %s: %v", topic.Name, unreadable))
+			case !fits:
 				r.ignored = append(r.ignored, fmt.Sprintf("ignoring the %s on %s, which is of the wrong type", printable(t.Type.Name), topic.Name))
+			default:
+				r.inputs[t.Connection] = append(r.inputs[t.Connection], bridge.Frame{Input: topic.Input, Type: name, Encoding: t.Encoding})
+				present[topic.Input] = true
 			}
+		}
+	}
+	lacksGoals := !present[bridge.InputGoal] && !present[bridge.InputActionGoal] && len(r.options.Goals) == 0
+	if lacksGoals {
+		if err := r.takeGoalsFromPlans(); err != nil {
+			return err
 		}
 	}
 	var problems []string
@@ -121,7 +139,7 @@ func (r *Replay) connect() error {
 			new(msg.PoseStamped).Type(), new(msg.PoseWithCovarianceStamped).Type(), new(msg.Odometry).Type(), new(msg.TFMessage).Type(),
 		})
 	}
-	if t := topics[bridge.InputGoal]; !present[bridge.InputGoal] && !present[bridge.InputActionGoal] && len(r.options.Goals) == 0 {
+	if t := topics[bridge.InputGoal]; lacksGoals && len(r.goals) == 0 {
 		missing("goal", t.Name, "--goal X,Y or move_base_simple/goal:=TOPIC", t.Types)
 	}
 	if t, set := topics[bridge.InputMask]; set && !present[t.Input] {

@@ -52,7 +52,8 @@ type Replay struct {
 	options Options
 	inputs  map[*bag.Connection][]bridge.Frame // what each connection feeds; the frames have no data
 	ignored []string                           // warnings about connections of the wrong type
-	goals   []timedFrame                       // the added ones that are still to come, earliest first
+	notes   []string
+	goals   []timedFrame // the added ones that are still to come, earliest first
 
 	bridge       *bridge.Bridge
 	now          time.Time
@@ -66,8 +67,10 @@ type timedFrame struct {
 }
 
 // New prepares a replay. If the bag lacks a map, a pose or a goal, the error says which, and names the topics that would fit.
+// In a ROS 2 bag, Nav2's topics stand in for those that are missing: see [Replay.Notes].
 func New(b *bag.Reader, o Options) (*Replay, error) {
 	r := &Replay{bag: b, options: o}
+	r.useNav2Topics()
 	if err := r.connect(); err != nil {
 		return nil, err
 	}
@@ -76,8 +79,17 @@ func New(b *bag.Reader, o Options) (*Replay, error) {
 	}
 	work := int(math.Ceil(min(o.Settings.MaxPlanningTime*workPerSecond, 1e18)))
 	var err error
-	r.bridge, err = bridge.New(o.Settings, bridge.Options{Name: o.Names.Name(), MaxWork: work})
+	r.bridge, err = bridge.New(r.options.Settings, bridge.Options{Name: o.Names.Name(), MaxWork: work})
 	return r, err
+}
+
+// Notes says, for a person, which of the bag's topics stand in for the node's own.
+func (r *Replay) Notes() []string { return r.notes }
+
+// addGoal adds a goal to those of the bag.
+func (r *Replay) addGoal(at time.Time, frame string, pose msg.Pose) {
+	goal := msg.PoseStamped{Header: msg.Header{Stamp: msg.TimeOf(at), FrameID: frame}, Pose: pose}
+	r.goals = append(r.goals, timedFrame{at, bridge.Frame{Input: bridge.InputGoal, Data: goal.Encode(nil)}})
 }
 
 func (r *Replay) scheduleGoals() error {
@@ -87,9 +99,7 @@ func (r *Replay) scheduleGoals() error {
 	frame, err := r.firstMapFrame()
 	start, _ := r.bag.Span()
 	for _, g := range r.options.Goals {
-		at := start.Add(g.After)
-		goal := msg.PoseStamped{Header: msg.Header{Stamp: msg.TimeOf(at), FrameID: frame}, Pose: bridge.PoseMessage(g.Pose)}
-		r.goals = append(r.goals, timedFrame{at, bridge.Frame{Input: bridge.InputGoal, Data: goal.Encode(nil)}})
+		r.addGoal(start.Add(g.After), frame, bridge.PoseMessage(g.Pose))
 	}
 	slices.SortStableFunc(r.goals, func(a, b timedFrame) int { return a.at.Compare(b.at) })
 	return err
@@ -99,7 +109,7 @@ func (r *Replay) firstMapFrame() (string, error) {
 	const fallback = "map"
 	for m, err := range r.bag.Messages(func(c *bag.Connection) bool { return r.feeds(c, bridge.InputMap) }) {
 		var grid msg.OccupancyGrid
-		if err != nil || grid.Decode(m.Data) == nil {
+		if err != nil || m.Decode(&grid) == nil {
 			return cmp.Or(tf.FrameName(grid.Header.FrameID), fallback), err
 		}
 	}
