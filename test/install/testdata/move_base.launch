@@ -1,13 +1,15 @@
 <?xml version="1.0"?>
-<!-- An ordinary move_base set-up, and the one line that switches it to gridstar. -->
+<!-- An ordinary move_base set-up, switched to gridstar by the include or by one parameter. -->
 <launch>
-  <arg name="patches"/>
+  <arg name="include" default="true"/>
+  <arg name="config" default=""/>
+  <param name="use_sim_time" value="true"/>
   <node pkg="move_base" type="move_base" name="move_base" output="screen" required="true">
     <rosparam>
       base_global_planner: navfn/NavfnROS
       controller_frequency: 5
       planner_frequency: 1
-      planner_patience: 30
+      planner_patience: 100
       recovery_behaviors: []
       recovery_behavior_enabled: false
       make_plan_clear_costmap: false
@@ -18,7 +20,7 @@
         global_frame: map
         robot_radius: 0.3
         transform_tolerance: 5
-        publish_frequency: 0
+        track_unknown_space: true
         plugins:
           - {name: static, type: "costmap_2d::StaticLayer"}
           - &amp;sensed {name: sensed, type: "costmap_2d::ObstacleLayer"}
@@ -39,7 +41,8 @@
         sensed: *laser
     </rosparam>
   </node>
-  <include file="$(find gridstar_nav_core)/launch/planner.launch">
-    <arg name="patches" value="$(arg patches)"/>
+  <param unless="$(arg include)" name="move_base/base_global_planner" value="gridstar_nav_core/GridstarPlanner"/>
+  <include if="$(arg include)" file="$(find gridstar_nav_core)/launch/planner.launch">
+    <arg name="config" value="$(arg config)"/>
   </include>
 </launch>
