@@ -27,7 +27,7 @@ func mustNew(tb testing.TB, grid *Grid, options Options) *Costmap {
 
 // scribble draws boxes and specks of every kind of occupancy.
 func scribble(random *rand.Rand, data []int8, width, height int) {
-	values := []int8{100, 100, 100, -1, -1, 0, 0, 30, 64, 65, 99, 101, -7}
+	values := []int8{100, 100, 100, -1, -1, 0, 0, 30, 64, 65, 99, 101, -7, -2, -2, -2, -3, 126, 127, -128}
 	if random.IntN(2) == 0 {
 		values = values[:7]
 	}
@@ -122,6 +122,7 @@ func plainCosts(grid *Grid, o Options) func(Cell) uint8 {
 func TestInflationIsExact(t *testing.T) {
 	for seed := range uint64(100) {
 		grid, options := randomWorld(rand.New(rand.NewPCG(seed, 1)))
+		options.RawCosts = seed%4 == 0
 		c, plainCost := mustNew(t, grid, options), plainCosts(grid, options)
 		for y := -1; y < grid.Height+RasterMargin; y++ {
 			for x := -1; x < grid.Width+RasterMargin-1; x++ {
@@ -155,6 +156,7 @@ func TestUpdatesMatchARebuild(t *testing.T) {
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		grid, options := randomWorld(random)
+		options.RawCosts = seed%4 == 0
 		grid.Resolution = []float64{0.05, 0.05, 0.02, 0.2}[random.IntN(4)]
 		c := mustNew(t, grid, options)
 		twin := c.WithoutUnknownAreas()
@@ -322,5 +324,21 @@ func TestCellsRoundTripThroughARotatedWorld(t *testing.T) {
 		if got, ok := g.CellAt(g.Centre(cell)); !ok || got != cell {
 			t.Fatalf("cell %v comes back as %v", cell, got)
 		}
+	}
+}
+
+func TestRawCostsKeepEveryGrade(t *testing.T) {
+	grid := blank(256, 1, 0.05)
+	for cost := range grid.Data {
+		grid.Data[cost] = int8(cost)
+	}
+	c := mustNew(t, grid, Options{RawCosts: true, LethalCostThreshold: 65})
+	for cost, got := range c.Row(0) {
+		if int(got) != cost {
+			t.Errorf("cost %d became %d", cost, got)
+		}
+	}
+	if lethal := c.AppendLethal(nil, grid.Bounds(), false); !slices.Equal(lethal, []Cell{{X: int(Lethal)}}) {
+		t.Errorf("the lethal cells are %v", lethal)
 	}
 }
