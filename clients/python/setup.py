@@ -24,7 +24,7 @@ def go(*arguments: str) -> str:
     environment = {**os.environ, "CGO_ENABLED": "0", "GOOS": "", "GOARCH": ""}
     try:
         return subprocess.check_output(["go", *arguments], cwd=CHECKOUT, env=environment, text=True).strip()
-    except (FileNotFoundError, subprocess.CalledProcessError) as error:
+    except (OSError, subprocess.CalledProcessError) as error:
         raise SystemExit(
             f"gridstar needs Go 1.21 or later on PATH, from https://go.dev/dl; a wheel needs none: {error}"
         ) from None
