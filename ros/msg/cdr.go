@@ -54,7 +54,7 @@ func (r *reader) unterminated(text []byte) []byte {
 		return nil
 	}
 	if text[len(text)-1] != 0 {
-		r.data, r.err = nil, errors.New("a string lacks its closing zero")
+		r.fail(errors.New("a string lacks its closing zero"))
 	}
 	return text[:len(text)-1]
 }

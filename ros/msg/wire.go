@@ -33,12 +33,20 @@ func (r *reader) finish(m Message) error {
 	return nil
 }
 
+// fail drops the rest of the message, and keeps the first error.
+func (r *reader) fail(err error) {
+	r.data = nil
+	if r.err == nil {
+		r.err = err
+	}
+}
+
 // zeros stands in for a fixed-size field that is missing.
 var zeros [8]byte
 
 func (r *reader) take(n int) []byte {
 	if n > len(r.data) {
-		r.data, r.err = nil, errShort
+		r.fail(errShort)
 		return zeros[:]
 	}
 	field := r.data[:n:n]
@@ -50,7 +58,7 @@ func (r *reader) take(n int) []byte {
 func (r *reader) count(minSize uint64) int {
 	n := r.uint32()
 	if uint64(n)*minSize > uint64(len(r.data)) {
-		r.data, r.err = nil, errShort
+		r.fail(errShort)
 		return 0
 	}
 	return int(n)
@@ -78,7 +86,7 @@ func (r *reader) uint64() uint64 {
 func (r *reader) bool() bool {
 	v := r.int8()
 	if v != 0 && v != 1 {
-		r.data, r.err = nil, fmt.Errorf("a bool is %d", v)
+		r.fail(fmt.Errorf("a bool is %d", v))
 	}
 	return v == 1
 }

@@ -107,15 +107,14 @@ func (r *Replay) connect() error {
 			if topicOf(t.Connection) != topic.Name {
 				continue
 			}
-			name, fits := typeIn(t.Connection, topic.Types)
-			switch unreadable := t.Encoding.Check(); {
-			case unreadable != nil:
-				r.ignored = append(r.ignored, fmt.Sprintf("ignoring %s: %v", topic.Name, unreadable))
-			case !fits:
-				r.ignored = append(r.ignored, fmt.Sprintf("ignoring the %s on %s, which is of the wrong type", printable(t.Type.Name), topic.Name))
-			default:
+			if err := t.Encoding.Check(); err != nil {
+				return fmt.Errorf("%s: %w", topic.Name, err)
+			}
+			if name, ok := typeIn(t.Connection, topic.Types); ok {
 				r.inputs[t.Connection] = append(r.inputs[t.Connection], bridge.Frame{Input: topic.Input, Type: name, Encoding: t.Encoding})
 				present[topic.Input] = true
+			} else {
+				r.ignored = append(r.ignored, fmt.Sprintf("ignoring the %s on %s, which is of the wrong type", printable(t.Type.Name), topic.Name))
 			}
 		}
 	}
