@@ -128,7 +128,7 @@ func (c *Costmap) At(cell Cell) uint8 {
 // Warnings describes options that probably do not do what their user meant.
 func (c *Costmap) Warnings() []string {
 	warnings := c.overlay.warnings(c.Geometry())
-	if radius := c.Radius(); c.InflationRadius() < radius && !c.options.MapIsCostmap {
+	if radius := c.Radius(); c.InflationRadius() < radius && !c.options.MapIsCostmap && !c.options.RawCosts {
 		return append(warnings, fmt.Sprintf("inflation_radius %g %s is less than the padded robot's %.3g %[2]s: "+
 			"cells within %.3[3]g %[2]s of an obstacle stay blocked, and no cost keeps paths further away",
 			c.options.InflationRadius, c.options.Unit(), radius))

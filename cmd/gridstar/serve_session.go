@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"gridstar/cmd/gridstar/internal/protocol"
 	"gridstar/config"
@@ -95,15 +96,17 @@ func (s *session) configure(fields protocol.Fields) error {
 	if err := next.load(s.host, s.world != nil && s.world.file.Text); err != nil {
 		return s.refuse(err)
 	}
+	warnings := next.loaded.Warnings
 	if s.world != nil {
 		file, grid := *s.world.file, *s.world.costs.Occupancy()
 		file.Grid = &grid // the new costmap takes over the cells
 		if err := s.rebuild(next, &file); err != nil {
 			return s.refuse(err)
 		}
+		warnings = slices.Concat(warnings, s.world.costs.Warnings())
 	}
 	s.setup, s.routes = next, nil
-	frame := s.reply(statusOK, next.loaded.Warnings...).Numbers("time_limit", 2*next.loaded.MaxPlanningTime)
+	frame := s.reply(statusOK, warnings...).Numbers("time_limit", 2*next.loaded.MaxPlanningTime)
 	if s.host != "" {
 		for _, t := range s.host.Parameters(next.loaded.Settings) {
 			if t.Auto && t.Text == "auto" {

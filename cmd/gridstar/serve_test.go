@@ -239,6 +239,27 @@ func TestServeRefusesBadRequestsAndLosesNothing(t *testing.T) {
 	}
 }
 
+func TestServeExplainsAGapThatAHostHasInflatedShut(t *testing.T) {
+	c, grid := startChild(t, config.MoveBase), &costmap.Grid{Geometry: smallMap, Data: make([]int8, 1200)}
+	inflated := workload.Costs(workload.Fill(grid, image.Rect(20, 0, 21, 14), image.Rect(20, 17, 21, 30)))
+	for y := range grid.Height {
+		workload.Must(c.memory.Write(inflated.Row(y)))
+	}
+	c.expect("ok", mapCall(smallMap, "costs").Numbers("footprint", 0.3, 0.3, 0.3, -0.3, -0.3, -0.3, -0.3, 0.3))
+	reply := c.expect("no_path", call("plan").Numbers("queries", 1, 1.5, 0, 3, 1.5, 0))
+	if reply.Text("cause") != "gap" || !strings.Contains(reply.Text("message"), "is 0.30 m; the robot needs 0.60 m") {
+		t.Errorf("got %q", reply)
+	}
+}
+
+func TestServeWarnsOfSettingsThatDoNotSuitTheMap(t *testing.T) {
+	c := startChild(t, "")
+	c.expect("ok", call("map").Text("file", exampleMap))
+	if warning := c.expect("ok", call("configure").Text("set", "inflation_radius=0.1")).Text("warning"); !strings.Contains(warning, "less than the padded robot") {
+		t.Errorf("the warning is %q", warning)
+	}
+}
+
 func TestServeClosesWhatItsParentLeaks(t *testing.T) {
 	reader, writer, err := os.Pipe()
 	if err != nil {

@@ -38,10 +38,14 @@ type Gap struct {
 // Gap returns the gap that stops the largest robot, if any robot is small enough to have a route.
 func (s *Survey) Gap(ctx context.Context) (Gap, bool) {
 	cells, err := s.cross(ctx, passage{func(c costmap.Cell, _ uint64) (uint64, bool) {
-		if s.model.At(c) != costmap.Inscribed || s.barred(c) {
+		if s.model.At(c) != costmap.Inscribed {
 			return 0, false
 		}
 		_, gap := s.nearest(c)
+		// A band that came with the map is for this robot, and would shrink with it, where the body is too close as well.
+		if s.barred(c) && (s.costs.OwnCost(c) != costmap.Inscribed || !s.body.TooClose(gap)) {
+			return 0, false
+		}
 		return ^math.Float64bits(max(0, gap+s.body.CoreRadius)), !math.IsInf(gap, 1) // the widest first
 	}, math.MaxUint64, math.MaxInt})
 	if err != nil {
