@@ -69,16 +69,24 @@ func (l *Layers) Preload() error {
 	return err
 }
 
-func (l *Layers) merge() (Config, *tree, error) {
+// readFiles moves the files' values into Base.
+func (l *Layers) readFiles() error {
 	for ; len(l.Files) > 0; l.Files = l.Files[1:] {
 		file, err := readFile(l.Files[0])
 		if err != nil {
-			return Config{}, nil, err
+			return err
 		}
 		if len(file) == 0 {
-			return Config{}, nil, fmt.Errorf("%s holds no settings; check that it was saved whole, or leave it out to use the defaults", l.Files[0])
+			return fmt.Errorf("%s holds no settings; check that it was saved whole, or leave it out to use the defaults", l.Files[0])
 		}
 		l.Base = slices.Concat(l.Base, file)
+	}
+	return nil
+}
+
+func (l *Layers) merge() (Config, *tree, error) {
+	if err := l.readFiles(); err != nil {
+		return Config{}, nil, err
 	}
 	sets, err := commandLine(l.Sets)
 	if err != nil {

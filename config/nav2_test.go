@@ -114,6 +114,7 @@ func TestPluginParameters(t *testing.T) {
 		{Nav2, nil, "motion_model=grid motion_model_for_search=DUBIN tolerance=0", "allow_unknown=true"},
 		{MoveBase, nil, "NavfnROS/default_tolerance=0.1", "allow_unknown=true default_tolerance=0.1"},
 		{MoveBase, strict, "NavfnROS/default_tolerance=0.1 NavfnROS/allow_unknown=true", "default_tolerance=0.3"},
+		{MoveBase, file(t, "GridstarPlanner: {allow_unknown: false, smooth: false}").Files, "", "smooth=false"},
 		{MoveBase, nil, "NavfnROS/allow_unknown=false GlobalPlanner/allow_unknown=true allow_unknown=true", ""},
 	} {
 		got, err := test.host.Load(test.files, strings.Fields(test.parameters))

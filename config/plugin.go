@@ -62,18 +62,26 @@ func (h Host) Load(files, parameters []string) (Config, error) {
 		return Config{}, err
 	}
 	layers.Params = append(settings, forbidden...)
+	if err := layers.readFiles(); err != nil {
+		return Config{}, err
+	}
+	for i, a := range layers.Base { // a file may be written as the parameters are
+		layers.Base[i].key = strings.TrimPrefix(a.key, "GridstarPlanner/")
+	}
 	c, err := LoadWithSite(layers)
+	c.Warnings = slices.DeleteFunc(c.Warnings, func(warning string) bool { return strings.HasPrefix(warning, pluginDefault) })
 	for _, a := range ignored {
 		c.warn("%.80s is not a setting of gridstar's plugin, and has no effect", a.source)
 	}
 	return c, err
 }
 
+const pluginDefault = "the plugin's default"
+
 func (h Host) defaults() Layer {
-	const source = "the plugin's default"
-	layer := Layer{{key: "allow_unknown", raw: true, source: source}}
+	layer := Layer{{key: "allow_unknown", raw: true, source: pluginDefault}}
 	if h == Nav2 {
-		layer = append(layer, assignment{key: "default_tolerance", raw: 0.5, source: source})
+		layer = append(layer, assignment{key: "default_tolerance", raw: 0.5, source: pluginDefault})
 	}
 	return layer
 }
