@@ -17,7 +17,7 @@ import (
 	"gridstar/ros/bag/internal/stream"
 )
 
-// runRows is the most messages in a run. A run's position and size count in the ids of its rows.
+// runRows is the number of messages at which a run ends. A run's position and size count in the ids of its rows.
 const runRows = 4096
 
 // sqliteFile is the storage of a sqlite3 file.
@@ -113,29 +113,37 @@ func (s *sqliteFile) readTopics(ctx context.Context, hasProfiles bool) error {
 	})
 }
 
+// rowsQuery lists each message's id, topic, time and size, and whether a search for its id finds it.
+func (s *sqliteFile) rowsQuery() string {
+	size, findable := "octet_length(data)", "TRUE" // neither reads anything more
+	if s.db.cut {
+		// The plus makes SQLite read the data, which may not all be there. In a tree that is half written,
+		// some rows are only reached by stepping from the one before.
+		size = fmt.Sprintf("iif(%s > %d, %[1]s, octet_length(+data))", size, bag.MaxMessageSize)
+		findable = "EXISTS (SELECT 1 FROM messages WHERE rowid = m.rowid)"
+	}
+	return fmt.Sprintf("SELECT rowid, topic_id, timestamp, %s, %s FROM messages AS m NOT INDEXED", size, findable)
+}
+
 // readRuns cuts the messages into runs of rows.
 func (s *sqliteFile) readRuns(ctx context.Context) error {
-	size := "octet_length(data)" // which does not read it
-	if !s.db.whole {
-		// Only reading a message shows that it is all there.
-		size = fmt.Sprintf("iif(%s > %d, %[1]s, octet_length(+data))", size, bag.MaxMessageSize)
-	}
 	var run bag.Chunk
 	defer func() { s.Add(run) }()
 	var rows, bytes, previous int64
-	return s.eachRow(ctx, "SELECT rowid, topic_id, timestamp, "+size+" FROM messages NOT INDEXED", func(row *sql.Rows) error {
+	return s.eachRow(ctx, s.rowsQuery(), func(row *sql.Rows) error {
 		var id, topic, nanoseconds, size int64
-		if err := row.Scan(&id, &topic, &nanoseconds, &size); err != nil {
+		var findable bool
+		if err := row.Scan(&id, &topic, &nanoseconds, &size, &findable); err != nil {
 			return err
 		}
-		if id <= previous {
+		if id <= previous || (!findable && (rows == 0 || bytes > bag.MaxChunkSize)) {
 			return errRowOrder
 		}
 		previous = id
 		if topic < 0 || topic > math.MaxUint32 || s.Connections[uint32(topic)] == nil {
 			return nil // rosbag2 removes a topic and leaves its messages, which it then does not play
 		}
-		if rows == 0 || rows == runRows || bytes >= runBytes {
+		if findable && (rows == 0 || rows >= runRows || bytes >= runBytes) {
 			s.Add(run)
 			run, rows, bytes = bag.Chunk{Pos: id}, 0, 0
 		}
@@ -143,7 +151,9 @@ func (s *sqliteFile) readRuns(ctx context.Context) error {
 		if err := s.Count(&run, uint32(topic), 1, recorded, recorded); err != nil {
 			return err
 		}
-		run.Size, rows, bytes = id-run.Pos+1, rows+1, bytes+size
+		run.Size = id - run.Pos + 1
+		rows++
+		bytes += size
 		return nil
 	})
 }

@@ -21,7 +21,8 @@ const (
 type database struct {
 	*sql.DB
 	files *vfs.FS
-	whole bool // the file is as long as its header says, and has no log
+	cut   bool // the file is not as long as its header says, so it may end within a message
+	whole bool // it is not cut, and has no log
 }
 
 // openDatabase takes a nil log if there is none.
@@ -47,7 +48,8 @@ func openDatabase(file, log *io.SectionReader) (*database, error) {
 		return nil, errors.Join(err, files.Close())
 	}
 	db.SetMaxOpenConns(1)
-	return &database{DB: db, files: files, whole: file.Size() == pageSize*pages && log.Size() == 0}, nil
+	cut := file.Size() != pageSize*pages
+	return &database{DB: db, files: files, cut: cut, whole: !cut && log.Size() == 0}, nil
 }
 
 // pagesOf returns the size and the number of pages that a database's header states, or zeros.

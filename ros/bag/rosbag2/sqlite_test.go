@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"database/sql"
+	"encoding/binary"
 	"io"
 	"os"
 	"path/filepath"
@@ -89,6 +90,20 @@ func TestSQLiteCutAnywhereKeepsTheRowsBefore(t *testing.T) {
 		if expected := size*len(all)/len(data) - rowsInPage; !slices.Equal(got, all[:len(got)]) || len(got) < expected {
 			t.Fatalf("cut at %d: got %d messages, and want at least the first %d", size, len(got), expected)
 		}
+	}
+}
+
+func TestSQLiteKilledWithinACommitKeepsRowsThatOnlySteppingReaches(t *testing.T) {
+	all := samples(100, 20)
+	all[0].data = strings.Repeat("x", 1020*1100) // ends a run, and leaves room in its page
+	data := buildSQLite(t, all, "")
+	// The root of messages is the third page. Its first cell is a page's number, and then that page's last id.
+	root := data[2*pageSize:]
+	root[binary.BigEndian.Uint16(root[12:])+4] = 1
+	r := mustOpenSQLite(t, append(data, make([]byte, pageSize)...))
+	wantLoss(t, r, "the database was not closed")
+	if got := mustRead(t, r); !slices.Equal(got, all) {
+		t.Errorf("got %d messages", len(got))
 	}
 }
 
