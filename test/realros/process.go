@@ -56,7 +56,8 @@ func (c *Core) spawn(stdin io.Reader, program string, args []string) *Process {
 	c.tb.Cleanup(func() {
 		p.Kill()
 		if c.tb.Failed() {
-			c.tb.Logf("%.200s printed:\n%.5000s", cmd, p.Output())
+			output := p.Output()
+			c.tb.Logf("%.200s ended by printing:\n%s", cmd, output[max(0, len(output)-5000):])
 		}
 	})
 	return p

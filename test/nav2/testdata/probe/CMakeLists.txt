@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.10)
+project(gridstar_probe)
+
+add_executable(gridstar_probe probe.cpp)
+foreach(package ament_cmake lifecycle_msgs nav2_msgs nav_msgs nlohmann_json rclcpp rclcpp_action sensor_msgs tf2_msgs visualization_msgs)
+  find_package(${package} REQUIRED)
+  target_link_libraries(gridstar_probe ${${package}_TARGETS})
+endforeach()
+target_link_libraries(gridstar_probe rclcpp::rclcpp rclcpp_action::rclcpp_action)
+math(EXPR branch "100 * ${nav2_msgs_VERSION_MAJOR} + ${nav2_msgs_VERSION_MINOR}")
+target_compile_definitions(gridstar_probe PRIVATE NAV2_BRANCH=${branch})
+target_compile_options(gridstar_probe PRIVATE -Wall -Wextra)
+
+install(TARGETS gridstar_probe DESTINATION bin)
+ament_package()
