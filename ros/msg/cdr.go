@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // A CDR message opens with two bytes that name its representation, and two of options.
@@ -28,24 +29,16 @@ func decodeCDR(data []byte, m portable) error {
 	return r.finish(m)
 }
 
-// aligned takes a number of n bytes, a power of two, from the next multiple of n.
-func (r *reader) aligned(n int) []byte {
-	r.take((len(r.data) - r.size) & (n - 1))
-	return r.take(n)
-}
+// align skips to the next multiple of size, which is a power of two.
+func (r *reader) align(size int) { r.take((len(r.data) - r.size) & (size - 1)) }
 
-func (r *reader) alignedUint32() uint32 {
-	if r.bigEndian {
-		return binary.BigEndian.Uint32(r.aligned(4))
+// swapped returns a copy of big-endian numbers of one size in little-endian order.
+func swapped(numbers []byte, size int) []byte {
+	numbers = slices.Clone(numbers)
+	for number := range slices.Chunk(numbers, size) {
+		slices.Reverse(number)
 	}
-	return binary.LittleEndian.Uint32(r.aligned(4))
-}
-
-func (r *reader) alignedUint64() uint64 {
-	if r.bigEndian {
-		return binary.BigEndian.Uint64(r.aligned(8))
-	}
-	return binary.LittleEndian.Uint64(r.aligned(8))
+	return numbers
 }
 
 // unterminated returns a string's bytes without their closing zero, which some writers leave out of an empty one.

@@ -9,7 +9,11 @@ type Vector3 struct{ X, Y, Z float64 }
 type Point = Vector3
 
 func (v *Vector3) encode(buf []byte) []byte { return appendFloat64s(buf, v.X, v.Y, v.Z) }
-func (r *reader) vector() Vector3           { return Vector3{r.float64(), r.float64(), r.float64()} }
+
+func (r *reader) vector() Vector3 {
+	v := r.numbers(3, 8)
+	return Vector3{float64At(v, 0), float64At(v, 1), float64At(v, 2)}
+}
 
 // Quaternion is geometry_msgs/Quaternion.
 type Quaternion struct{ X, Y, Z, W float64 }
@@ -27,7 +31,8 @@ func (q Quaternion) Yaw() float64 {
 
 func (q *Quaternion) encode(buf []byte) []byte { return appendFloat64s(buf, q.X, q.Y, q.Z, q.W) }
 func (r *reader) quaternion() Quaternion {
-	return Quaternion{r.float64(), r.float64(), r.float64(), r.float64()}
+	q := r.numbers(4, 8)
+	return Quaternion{float64At(q, 0), float64At(q, 1), float64At(q, 2), float64At(q, 3)}
 }
 
 // Pose is geometry_msgs/Pose.

@@ -42,7 +42,7 @@ func (r *reader) fail(err error) {
 }
 
 // zeros stands in for a fixed-size field that is missing.
-var zeros [8]byte
+var zeros [4 * 8]byte
 
 func (r *reader) take(n int) []byte {
 	if n > len(r.data) {
@@ -67,20 +67,22 @@ func (r *reader) count(minSize uint64) int {
 func (r *reader) int8() int8       { return int8(r.take(1)[0]) }
 func (r *reader) int32() int32     { return int32(r.uint32()) }
 func (r *reader) float32() float32 { return math.Float32frombits(r.uint32()) }
-func (r *reader) float64() float64 { return math.Float64frombits(r.uint64()) }
+func (r *reader) uint32() uint32   { return binary.LittleEndian.Uint32(r.numbers(1, 4)) }
+func (r *reader) float64() float64 { return float64At(r.numbers(1, 8), 0) }
 
-func (r *reader) uint32() uint32 {
+// numbers takes up to four numbers of one size, in little-endian order whatever the message's.
+func (r *reader) numbers(count, size int) []byte {
 	if r.cdr {
-		return r.alignedUint32()
+		r.align(size)
 	}
-	return binary.LittleEndian.Uint32(r.take(4))
+	if r.bigEndian {
+		return swapped(r.take(count*size), size)
+	}
+	return r.take(count * size)
 }
 
-func (r *reader) uint64() uint64 {
-	if r.cdr {
-		return r.alignedUint64()
-	}
-	return binary.LittleEndian.Uint64(r.take(8))
+func float64At(numbers []byte, i int) float64 {
+	return math.Float64frombits(binary.LittleEndian.Uint64(numbers[8*i:]))
 }
 
 func (r *reader) bool() bool {
