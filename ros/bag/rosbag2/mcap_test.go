@@ -63,6 +63,7 @@ func (o mcapOptions) store(records []byte) []byte {
 	case "lz4":
 		var stored bytes.Buffer
 		w := lz4.NewWriter(&stored)
+		_ = w.Apply(lz4.BlockSizeOption(lz4.Block64Kb))
 		_, _ = w.Write(records) // a buffer takes everything
 		_ = w.Close()
 		return stored.Bytes()

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"gridstar/ros/bag"
+	"gridstar/ros/msg"
 )
 
 const pageSize = 1024
@@ -75,6 +76,15 @@ func TestSQLiteComesInTimeOrder(t *testing.T) {
 		topics := r.Topics()
 		if !slices.Equal(mustRead(t, r), want) || len(r.Losses()) > 0 || topics[0].Latching != latching || topics[1].Latching {
 			t.Errorf("after %q: got the topics %v and the losses %q, or other messages", statements, topics, r.Losses())
+		}
+	}
+}
+
+func TestEncodingsAreNamed(t *testing.T) {
+	for format, want := range map[string]msg.Encoding{"cdr": msg.CDR, "ros1": msg.ROS1, "json": "json", "": "unnamed"} {
+		r := mustOpenSQLite(t, buildSQLite(t, samples(1, 0), "UPDATE topics SET serialization_format = '"+format+"'"))
+		if got := r.Topics()[0].Encoding; got != want {
+			t.Errorf("%q gives %q", format, got)
 		}
 	}
 }
