@@ -18,11 +18,8 @@ import (
 // newPython returns the interpreter of a new virtual environment, which sees NumPy, pip, setuptools and pytest.
 func newPython(t *testing.T) string {
 	t.Helper()
-	prereq.Programs(t, "rosbags-convert")
-	tool, err := exec.LookPath("rosbags-convert")
-	check(t, err)
 	environment := t.TempDir()
-	run(t, environment, filepath.Join(filepath.Dir(tool), "python"), "-m", "venv", "--system-site-packages", "--without-pip", ".")
+	run(t, environment, prereq.Python(t), "-m", "venv", "--system-site-packages", "--without-pip", ".")
 	return filepath.Join(environment, "bin", "python")
 }
 

@@ -41,3 +41,12 @@ func Programs(tb testing.TB, names ...string) {
 		}
 	}
 }
+
+// Python returns the interpreter that has the tests' libraries: the one beside rosbags-convert on PATH.
+func Python(tb testing.TB) string {
+	tb.Helper()
+	const tool = "rosbags-convert"
+	Programs(tb, tool)
+	path, _ := exec.LookPath(tool)
+	return filepath.Join(filepath.Dir(path), "python")
+}

@@ -4,7 +4,6 @@ package rosbags
 import (
 	_ "embed"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -23,11 +22,7 @@ var Whole = []string{
 // Record writes the named recordings of one run of a Nav2 robot into a folder. record.py lists them.
 func Record(tb testing.TB, folder string, names ...string) {
 	tb.Helper()
-	const tool = "rosbags-convert"
-	prereq.Programs(tb, tool)
-	path, _ := exec.LookPath(tool)
-	python := filepath.Join(filepath.Dir(path), "python") // the one that sees the library
-	command := exec.CommandContext(tb.Context(), python, append([]string{"-"}, names...)...)
+	command := exec.CommandContext(tb.Context(), prereq.Python(tb), append([]string{"-"}, names...)...)
 	command.Dir, command.Stdin = folder, strings.NewReader(script)
 	if output, err := command.CombinedOutput(); err != nil {
 		tb.Fatalf("record.py: %v\n%s", err, output)
