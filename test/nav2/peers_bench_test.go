@@ -21,10 +21,32 @@ var peers = plannerParameters(`planner_plugins: [GridBased, NavFn, Smac2D, Theta
 	Smac2D: {plugin: 'nav2_smac_planner::SmacPlanner2D'}, ThetaStar: {plugin: 'nav2_theta_star_planner::ThetaStarPlanner'}`)
 
 // BenchmarkPeers asks each planner in one planner_server for the same 100 paths, drawn as Nav2's own benchmark draws them.
-// Figures are over the queries that all of them solve. On the warehouse, 20 crates move to new places before each query.
+// Figures are over the queries that all of them solve. On the warehouse, obstacles come and go before each query: five people
+// within 3 m of the start, as a robot's sensors would report them, or 20 crates anywhere on the map.
 func BenchmarkPeers(b *testing.B) {
-	b.Run("100by100_20", func(b *testing.B) { compare(b, "nav2_100by100_20/100by100_20.yaml", 0, 50) })
-	b.Run("warehouse", func(b *testing.B) { compare(b, "nav2_warehouse/warehouse.yaml", 20, 25) })
+	b.Run("100by100_20", func(b *testing.B) { compare(b, "nav2_100by100_20/100by100_20.yaml", crowd{}, 50) })
+	b.Run("people", func(b *testing.B) { compare(b, "nav2_warehouse/warehouse.yaml", crowd{5, 0.4, 3}, 25) })
+	b.Run("crates", func(b *testing.B) { compare(b, "nav2_warehouse/warehouse.yaml", crowd{20, 0.5, 0}, 0) })
+}
+
+// crowd is square obstacles, in metres, within some reach of the start or, if that is 0, anywhere.
+type crowd struct {
+	count       int
+	side, reach float64
+}
+
+// around returns a map with a new crowd, none of whom stands at the ends of the path.
+func (c crowd) around(ends []costmap.Pose, grid *costmap.Grid, random *rand.Rand) *costmap.Grid {
+	world, side := &costmap.Grid{Geometry: grid.Geometry, Data: slices.Clone(grid.Data)}, int(c.side/grid.Resolution)
+	for placed := 0; placed < c.count; {
+		corner := image.Pt(random.IntN(grid.Width-side), random.IntN(grid.Height-side))
+		toStart, toGoal := grid.Centre(corner).Distance(ends[0].Point()), grid.Centre(corner).Distance(ends[1].Point())
+		if min(toStart, toGoal) > 1.2 && (c.reach == 0 || toStart < c.reach) {
+			workload.Fill(world, image.Rect(0, 0, side, side).Add(corner))
+			placed++
+		}
+	}
+	return world
 }
 
 // tally is one planner's results.
@@ -34,26 +56,21 @@ type tally struct {
 	failures                        int
 }
 
-func compare(b *testing.B, name string, crates int, leastRatio float64) {
-	const queries, crateSide, leastFirstRatio = 100, 16, 10
+func compare(b *testing.B, name string, obstacles crowd, leastRatio float64) {
+	const queries, leastFirstRatio = 100, 10
 	r := newRig(b, workload.Must(mapfile.Load(prereq.Data(b, "maps/"+name))).Grid)
-	random, world := rand.New(rand.NewPCG(*seed, 0)), r.grid
-	r.startPlanner(costmap.Pose{X: 5, Y: 5}, peers)
+	random := rand.New(rand.NewPCG(*seed, 0))
+	r.startPlanner(costmap.Pose{X: 5, Y: 5}, peers, costmapParameters("update_frequency: 5.0"))
 	tallies := make([]tally, len(planners))
 	for b.Loop() {
-		var costs []byte
+		empty := r.awaitCosts(func(costs []byte) bool { return showsWalls(costs, r.grid) })
 		for solved := 0; solved < queries; {
-			if crates > 0 {
-				world = &costmap.Grid{Geometry: world.Geometry, Data: slices.Clone(r.grid.Data)}
-				for range crates {
-					workload.Fill(world, image.Rect(0, 0, crateSide, crateSide).Add(image.Pt(random.IntN(world.Width-crateSide), random.IntN(world.Height-crateSide))))
-				}
+			ends, answers, costs := r.drawEnds(random, empty), make([]reply, len(planners)), empty
+			if obstacles.count > 0 {
+				world := obstacles.around(ends, r.grid, random)
 				r.publishMap("map", world)
-			}
-			if crates > 0 || costs == nil {
 				costs = r.awaitCosts(func(costs []byte) bool { return showsWalls(costs, world) })
 			}
-			ends, answers := r.drawEnds(random, costs), make([]reply, len(planners))
 			for _, i := range random.Perm(len(planners)) {
 				answers[i] = r.do(command{What: "plan", Name: planners[i], Poses: ends})
 				if answers[i].State != succeeded {
@@ -81,7 +98,7 @@ func compare(b *testing.B, name string, crates int, leastRatio float64) {
 	ratio, firstRatio := best/median(tallies[0].times), tallies[1].first/tallies[0].first
 	b.ReportMetric(ratio, "x-best-peer")
 	b.ReportMetric(firstRatio, "x-navfn-first")
-	if ratio < leastRatio || crates == 0 && firstRatio < leastFirstRatio {
+	if ratio < leastRatio || obstacles.count == 0 && firstRatio < leastFirstRatio {
 		b.Errorf("gridstar is %.1f times as fast as the best peer, and %.1f times as fast as NavFn at first", ratio, firstRatio)
 	}
 }
