@@ -27,6 +27,7 @@ type Costmap struct {
 	twin      twin
 	original  *Costmap // of a snapshot
 	history   history
+	before    []uint8 // scratch, for the costs that an update repaints
 }
 
 // New builds the costmap of a grid, which it neither keeps nor changes.

@@ -1,16 +1,15 @@
 package costmap
 
-import "image"
+import (
+	"image"
+	"iter"
+)
 
 // Change sums up what updates did to the costs.
 type Change struct {
 	Area     image.Rectangle // holds every cell whose cost differs, before inflation or after, or that has become or ceased to be an obstacle; empty if none does
 	Cheaper  bool            // some cell's cost may have fallen, or an unknown cell has become known or the reverse
 	Reshaped bool            // the geometry may differ, so no cell means what it did
-}
-
-func (c Change) merge(other Change) Change {
-	return Change{c.Area.Union(other.Area), c.Cheaper || other.Cheaper, c.Reshaped || other.Reshaped}
 }
 
 // history remembers the latest changes one by one, and when costs last fell and the geometry last changed.
@@ -40,12 +39,22 @@ func (c *Costmap) Version() uint64 { return c.history.version }
 func (c *Costmap) ChangesSince(version uint64) Change {
 	h := &c.history
 	change := Change{Cheaper: h.cheaperAt > version, Reshaped: h.reshapedAt > version}
-	if change.Reshaped || h.version-version > uint64(len(h.areas)) {
-		change.Area = c.occupancy.Bounds()
-		return change
-	}
-	for ; version < h.version; version++ {
-		change.Area = change.Area.Union(h.areas[version%uint64(len(h.areas))])
+	for area := range c.AreasSince(version) {
+		change.Area = change.Area.Union(area)
 	}
 	return change
+}
+
+// AreasSince yields the area of each update since a version, or else the whole map. ChangesSince gives their union.
+func (c *Costmap) AreasSince(version uint64) iter.Seq[image.Rectangle] {
+	return func(yield func(image.Rectangle) bool) {
+		h := &c.history
+		if h.reshapedAt > version || h.version-version > uint64(len(h.areas)) {
+			yield(c.occupancy.Bounds())
+			return
+		}
+		for v := version; v < h.version && yield(h.areas[v%uint64(len(h.areas))]); {
+			v++
+		}
+	}
 }

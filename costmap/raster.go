@@ -1,5 +1,7 @@
 package costmap
 
+import "slices"
+
 // RasterMargin is how many cells past its last column and row a Raster can be read.
 const RasterMargin = 16
 
@@ -24,6 +26,11 @@ func newRaster(width, height int) Raster {
 	}
 	fill(r.Cells[end:], Lethal)
 	return r
+}
+
+// Clone returns a copy.
+func (r Raster) Clone() Raster {
+	return Raster{slices.Clone(r.Cells), r.Stride}
 }
 
 // Index returns the place of a cell in Cells.

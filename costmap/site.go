@@ -113,7 +113,7 @@ func (c *Costmap) SetSite(site Site) error {
 	blank := make([]uint8, c.occupancy.Width)
 	c.repaint(image.Rect(0, 0, len(blank), len(c.overlay.rows)), func(y int, blocks []image.Rectangle) {
 		was, now := c.overlay.rows[y], fresh.row(y)
-		markDifferences(Cell{Y: y}, was.costsOr(blank), now.costsOr(blank), func(a, b uint8) bool { return a == b }, blocks)
+		markDifferences(Cell{Y: y}, was.costsOr(blank), now.costsOr(blank), nil, blocks)
 		c.overlay.rows[y] = now
 	})
 	c.overlay = fresh

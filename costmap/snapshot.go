@@ -1,7 +1,5 @@
 package costmap
 
-import "slices"
-
 // Snapshot returns a costmap with the same costs and history, which updates to this one leave alone. So one goroutine may
 // search it while another updates this one. An earlier snapshot of this costmap, which nothing reads any more, is
 // brought up to date and returned, in time that follows the size of the changes. earlier may be nil.
@@ -14,7 +12,7 @@ func (c *Costmap) Snapshot(earlier *Costmap) *Costmap {
 	s.options, s.overlay, s.history = c.options, c.overlay, c.history
 	if change.Reshaped {
 		s.ownCosts, s.body, s.areaSide, s.inflation, s.specks = c.ownCosts, c.body, c.areaSide, c.inflation, c.specks
-		s.occupancy, s.raster = *c.occupancy.clone(), Raster{slices.Clone(c.raster.Cells), c.raster.Stride}
+		s.occupancy, s.raster = *c.occupancy.clone(), c.raster.Clone()
 		s.walls, s.notFree, s.sensed = c.walls.clone(), c.notFree.clone(), c.sensed.clone()
 		s.obstacles = s.walls
 		if c.options.UnknownIsObstacle() {

@@ -35,11 +35,10 @@ func (c *Costmap) Patch(area image.Rectangle, data []int8) error {
 
 // overwrite copies in the occupancy of an area, and repaints around the cells whose own cost differs.
 func (c *Costmap) overwrite(area image.Rectangle, data []int8) {
-	sameCost := func(a, b uint8) bool { return c.ownCosts[a] == c.ownCosts[b] }
 	c.repaint(area, func(y int, blocks []image.Rectangle) {
 		fresh := asBytes(data)[(y-area.Min.Y)*area.Dx():][:area.Dx()]
 		held := asBytes(c.occupancy.Data)[y*c.occupancy.Width+area.Min.X:][:len(fresh)]
-		if markDifferences(Cell{X: area.Min.X, Y: y}, held, fresh, sameCost, blocks) {
+		if markDifferences(Cell{X: area.Min.X, Y: y}, held, fresh, c.ownCosts, blocks) {
 			copy(held, fresh)
 		}
 	})
@@ -52,7 +51,7 @@ func (c *Costmap) repaint(area image.Rectangle, replaceRow func(y int, blocks []
 		return
 	}
 	var change Change
-	var before []uint8
+	before := c.before[:0]
 	band := max(wordBits, 8*c.influence()) // tall enough that the windows' overlap is a small share
 	blocks := make([]image.Rectangle, (area.Dx()+wordBits-1)/wordBits)
 	for bottom := area.Min.Y; bottom < area.Max.Y; bottom += band {
@@ -72,38 +71,65 @@ func (c *Costmap) repaint(area image.Rectangle, replaceRow func(y int, blocks []
 		}
 		rest := before
 		for _, window := range windows {
-			change = change.merge(c.compare(window, rest))
+			c.compare(window, rest, &change)
 			rest = rest[window.Dx()*window.Dy():]
 		}
 		before = before[:0]
 	}
+	if cap(before) <= mostKeptBytes {
+		c.before = before
+	}
 	c.history.record(change)
 }
+
+// mostKeptBytes bounds the scratch memory that a costmap keeps between updates.
+const mostKeptBytes = 1 << 20
 
 // influence returns how many cells away a change of one cell can change a cost.
 func (c *Costmap) influence() int { return c.inflation.extent + c.areaSide - 1 }
 
-// markDifferences grows each block's rectangle over the cells in part of a row that do not mean the same,
-// and reports whether any byte differs.
-func markDifferences(start Cell, held, fresh []uint8, same func(a, b uint8) bool, blocks []image.Rectangle) bool {
+// markDifferences grows each block's rectangle over the cells in part of a row that differ, and reports whether any byte does.
+// With a table, values that have the same cost in it do not count.
+func markDifferences(start Cell, held, fresh []uint8, costs *costTable, blocks []image.Rectangle) bool {
 	if bytes.Equal(fresh, held) {
 		return false
 	}
 	for x := 0; x < len(fresh); x += wordBits {
-		first, end := x, min(x+wordBits, len(fresh))
-		if bytes.Equal(fresh[first:end], held[first:end]) {
-			continue
-		}
-		for first < end && same(fresh[first], held[first]) {
+		was, now := held[x:min(x+wordBits, len(fresh))], fresh[x:min(x+wordBits, len(fresh))]
+		first, end := differingSpan(was, now)
+		for costs != nil && first < end && costs[was[first]] == costs[now[first]] {
 			first++
 		}
-		for first < end && same(fresh[end-1], held[end-1]) {
+		for costs != nil && first < end && costs[was[end-1]] == costs[now[end-1]] {
 			end--
 		}
-		block := &blocks[x/wordBits]
-		*block = block.Union(image.Rect(first, 0, end, 1).Add(start))
+		if first < end {
+			block := &blocks[x/wordBits]
+			*block = block.Union(image.Rectangle{Cell{X: x + first}, Cell{X: x + end, Y: 1}}.Add(start))
+		}
 	}
 	return true
+}
+
+// differingSpan returns the part of two rows outside which they are the same.
+func differingSpan(a, b []uint8) (first, end int) {
+	if bytes.Equal(a, b) {
+		return 0, 0
+	}
+	end = len(a)
+	for end-first > 8 && [8]uint8(a[first:]) == [8]uint8(b[first:]) {
+		first += 8
+	}
+	for end-first > 8 && [8]uint8(a[end-8:]) == [8]uint8(b[end-8:]) {
+		end -= 8
+	}
+	for a[first] == b[first] {
+		first++
+	}
+	for a[end-1] == b[end-1] {
+		end--
+	}
+	return first, end
 }
 
 // windowsAround returns separate windows that hold every cell that the blocks influence.
@@ -133,26 +159,15 @@ func (c *Costmap) appendCosts(costs []uint8, window image.Rectangle) []uint8 {
 	return costs
 }
 
-// compare says how a window's costs differ from those that appendCosts saved.
-func (c *Costmap) compare(window image.Rectangle, before []uint8) Change {
-	var change Change
+// compare adds to a change how a window's costs differ from those that appendCosts saved.
+func (c *Costmap) compare(window image.Rectangle, before []uint8, change *Change) {
 	for y := window.Min.Y; y < window.Max.Y; y++ {
 		now := c.Row(y)[window.Min.X:window.Max.X]
 		was := before[(y-window.Min.Y)*len(now):][:len(now)]
-		if bytes.Equal(now, was) {
-			continue
-		}
-		first, end := 0, len(now)
-		for now[first] == was[first] {
-			first++
-		}
-		for now[end-1] == was[end-1] {
-			end--
-		}
+		first, end := differingSpan(was, now)
 		change.Area = change.Area.Union(image.Rect(window.Min.X+first, y, window.Min.X+end, y+1))
 		for x := first; x < end && !change.Cheaper; x++ {
 			change.Cheaper = now[x] < was[x] || now[x] == Unknown && was[x] != Unknown
 		}
 	}
-	return change
 }

@@ -117,8 +117,10 @@ func (p *Planner) catchUp() {
 		p.scale, p.router = newScale(p.costs), newRouter(p.costs, p.options)
 		p.robot = newRobot(p.costs, p.router.model, p.costs.Body(), p.options, p.scale)
 	}
-	p.router.tables.forget(change)
-	p.robot.body.Forget(change.Area)
+	for area := range p.costs.AreasSince(p.version) {
+		p.router.forget(area, change.Cheaper)
+		p.robot.body.Forget(area)
+	}
 	p.version = p.costs.Version()
 }
 

@@ -1,11 +1,14 @@
 package planner
 
 import (
+	"cmp"
 	"context"
+	"image"
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/jps"
 	"gridstar/planner/internal/regions"
+	"gridstar/planner/internal/search"
 	"gridstar/planner/internal/tiles"
 )
 
@@ -20,18 +23,28 @@ type tables struct {
 	landmarks *tiles.Landmarks
 	survey    *tiles.Survey // under way
 	surveyed  bool
+
+	// Once falling costs have spoilt a survey, later ones are of the lowest cost that each cell has had at any of them.
+	// Their landmarks stay admissible while obstacles come and go.
+	costsFall bool
+	lowest    *search.Model
 }
 
-// forget drops what a change to the costs makes untrue.
-func (t *tables) forget(change costmap.Change) {
+// forget drops what a change to the costs of an area makes untrue. Some may have fallen if cheaper is set.
+func (r *router) forget(area image.Rectangle, cheaper bool) {
+	t := &r.tables
 	if t.jumps != nil {
 		t.surveyed = false
 	}
 	t.jumps, t.triedJumps = nil, false
-	if change.Cheaper {
-		t.landmarks, t.survey, t.surveyed = nil, nil, false
+	if cheaper && (t.surveyed || t.survey != nil || t.landmarks != nil) && (t.lowest == nil || r.model.Undercuts(t.lowest, area)) {
+		t.landmarks, t.survey, t.surveyed, t.costsFall = nil, nil, false, true
 	}
 }
+
+// RestAfterPrepare is how many times as long as Prepare has taken a caller should wait before the next,
+// so that a map whose costs keep falling, as in SLAM, is not surveyed all the time.
+const RestAfterPrepare = 20
 
 // Prepare builds the optional tables that make later plans faster: connected regions, jumps and landmarks.
 // If ctx ends first it returns ctx's error, and the next call goes on from there.
@@ -109,7 +122,10 @@ func (r *router) prepareLandmarks(ctx context.Context) (err error) {
 			t.jumps, t.surveyed = t.jumps.WithLandmarks(seed, wanted), true
 			return nil
 		}
-		t.survey = tiles.NewSurvey(r.model, r.options.heuristic(), seed, wanted, budget)
+		if t.costsFall {
+			t.lowest = r.model.Lowest(t.lowest)
+		}
+		t.survey = tiles.NewSurvey(cmp.Or(t.lowest, r.model), r.options.heuristic(), seed, wanted, budget)
 	}
 	t.landmarks, err = t.survey.Run(ctx)
 	if err == nil {

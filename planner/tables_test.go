@@ -79,6 +79,30 @@ func TestKnownMapAnswersWithLittleWork(t *testing.T) {
 	}
 }
 
+func TestLandmarksOutliveObstaclesThatComeAndGo(t *testing.T) {
+	grid := blank(400, 400, 0.05)
+	wall(grid, 200, 0, 202, 350)
+	p, request := build(t, grid, costmap.DefaultOptions()), between(9, 1, 11, 1)
+	withNone := mustPlan(t, p, request).Work
+	for round := range 8 {
+		crowded := blank(400, 400, 0.05)
+		wall(crowded, 200, 0, 202, 350)
+		wall(crowded, 150, 40*round, 160, 40*round+10)
+		if err := p.costs.Update(crowded); err != nil {
+			t.Fatal(err)
+		}
+		if round < 3 {
+			_ = p.Prepare(t.Context()) // the work shows it
+		} else if work := mustPlan(t, p, request).Work; work > withNone/2 {
+			t.Errorf("round %d took work %d, and %d with no tables", round, work, withNone)
+		}
+	}
+	door := image.Rect(200, 10, 202, 40)
+	if err := p.costs.Patch(door, make([]int8, door.Dx()*door.Dy())); err != nil || mustPlan(t, p, request).Length > 3 || p.router.tables.landmarks != nil {
+		t.Errorf("a new door is missed, or leaves the landmarks: %v", err)
+	}
+}
+
 func TestJumpsAreRefusedOnGradedCosts(t *testing.T) {
 	grid := blank(40, 40, 0.05)
 	wall(grid, 20, 20, 21, 21)

@@ -15,6 +15,7 @@ import (
 
 	"gridstar/cmd/gridstar/internal/protocol"
 	"gridstar/config"
+	"gridstar/planner"
 )
 
 type serveCommand struct {
@@ -121,17 +122,20 @@ func receiveUntilCancel(ctx context.Context, frames io.Reader, requests chan<- r
 	}
 }
 
-// buildTablesWhenIdle has a plugin's tables built between its requests, unless falling costs would waste them.
+// buildTablesWhenIdle has a plugin's tables built between its requests.
 // The session must not be used until stop has returned.
 func (s *session) buildTablesWhenIdle(ctx context.Context) (stop func()) {
-	if s.host == "" || !s.steady {
+	if s.host == "" || s.planner == nil {
 		return func() {}
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	done := make(chan struct{})
-	timer := time.AfterFunc(idleTime, func() {
+	timer := time.AfterFunc(max(idleTime, time.Until(s.restEnd)), func() {
 		defer close(done)
-		_ = s.planner.Prepare(ctx) // an interrupted one goes on next time
+		began := time.Now()
+		if s.planner.Prepare(ctx) == nil { // an interrupted one goes on next time
+			s.restEnd = time.Now().Add(planner.RestAfterPrepare * time.Since(began))
+		}
 	})
 	return func() {
 		cancel()

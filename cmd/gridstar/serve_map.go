@@ -92,7 +92,6 @@ func (s *session) patch(fields protocol.Fields) error {
 	if s.world == nil {
 		return errNoMap
 	}
-	s.steady = false
 	corner := image.Pt(int(area[0]), int(area[1]))
 	return s.world.costs.Patch(image.Rect(0, 0, int(area[2]), int(area[3])).Add(corner), signed(fields.Bytes("cells")))
 }
@@ -116,7 +115,6 @@ func (s *session) refresh(fields protocol.Fields) error {
 	if err := s.readMemory(make([]byte, 1), g.Width*g.Height-1); err != nil {
 		return err
 	}
-	s.steady = false
 	for _, run := range runs {
 		area := image.Rect(0, int(run[0]), g.Width, int(run[1]))
 		s.cells = slices.Grow(s.cells[:0], area.Dx()*area.Dy())[:area.Dx()*area.Dy()]

@@ -35,8 +35,6 @@ func (s *session) plan(ctx context.Context, fields protocol.Fields) error {
 	for i, row := range rows {
 		queries[i] = query{poseOf(row), poseOf(row[3:])}
 	}
-	costs := s.world.costs
-	s.steady, s.plannedOn = !costs.ChangesSince(s.plannedOn).Cheaper, costs.Version()
 	if len(queries) > 1 {
 		return s.planBatch(ctx, queries)
 	}

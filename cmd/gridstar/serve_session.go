@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"gridstar/cmd/gridstar/internal/protocol"
 	"gridstar/config"
@@ -29,9 +30,8 @@ type session struct {
 	world   *world // nil until there is a map
 	planner *planner.Planner
 
-	routes    []route // the latest last
-	plannedOn uint64  // the costmap's version at the latest plan
-	steady    bool    // no cost fell between the latest two plans, and none has changed since
+	routes  []route   // the latest last
+	restEnd time.Time // before which no tables are built
 
 	frame, cells []byte // scratch
 }
@@ -152,6 +152,6 @@ func (s *session) rebuild(next setup, file *mapfile.Map) error {
 	if err != nil {
 		return err
 	}
-	s.setup, s.world, s.planner, s.plannedOn, s.steady = next, w, p, 0, false
+	s.setup, s.world, s.planner = next, w, p
 	return nil
 }

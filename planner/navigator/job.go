@@ -122,7 +122,7 @@ func (n *Navigator) workDue() bool { return n.ready() && (n.searchDue || n.expla
 func (n *Navigator) Wanted(j *Job) bool {
 	switch j.kind {
 	case tablesJob:
-		return !n.workDue() && j.lane.mirrors == n.planner && j.lane.costs.Version() == n.costmap.Version()
+		return !n.workDue() && j.lane.mirrors == n.planner
 	case explainJob:
 		return n.ready() && j.failure == n.goal.failure
 	}

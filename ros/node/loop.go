@@ -114,7 +114,7 @@ func (l *loop) publish(out bridge.Output) {
 	for _, line := range out.Logs {
 		l.node.Logger().Log(context.Background(), line.Level, line.Text)
 	}
-	if out.CostmapChanged {
+	if out.CostmapChanged && l.work.tablesAt.IsZero() {
 		l.work.tablesAt = time.Now().Add(settleTime)
 	}
 	if out.Plan != nil && len(out.Plan.Poses) == 0 && l.work.questionTask != nil {
@@ -129,7 +129,7 @@ func (l *loop) wait(ctx context.Context) {
 	if at, ok := l.bridge.NextStep(); ok && (!l.node.SimTime() || !at.After(l.node.Now())) {
 		delay = min(delay, at.Sub(l.node.Now()))
 	}
-	for _, at := range [...]time.Time{w.tablesAt, w.graceEnd(), l.costmap.repairAt} {
+	for _, at := range [...]time.Time{w.tablesAt, w.restEnd, w.graceEnd(), l.costmap.repairAt} {
 		if until := time.Until(at); until > 0 {
 			delay = min(delay, until)
 		}

@@ -7,14 +7,17 @@ import (
 	"sync/atomic"
 	"time"
 
+	"gridstar/planner"
 	"gridstar/planner/navigator"
 	"gridstar/ros/bridge"
 	"gridstar/ros/msg"
 )
 
 const (
-	// settleTime is how long the costs must stay the same before tables are worth building.
+	// settleTime is how long after a change to the costs the tables are brought up to date.
 	settleTime = 500 * time.Millisecond
+	// leastSurvey is a time that bringing them up to date takes only if it builds some anew.
+	leastSurvey = 5 * time.Millisecond
 	// leastGrace is the first grace, below.
 	leastGrace = 20 * time.Millisecond
 	// stopHeadStart lets an empty Path reach the follower before a second search takes what may be the last free core.
@@ -26,7 +29,8 @@ type workers struct {
 	own      *navigator.Job
 	ownTask  *task
 	isTables bool
-	tablesAt time.Time // by the wall clock, when to build the planner's tables; zero if they are built
+	tablesAt time.Time // by the wall clock, when to build the planner's tables; zero if they are built or under way
+	restEnd  time.Time // before which they are not built again
 
 	// While goals come faster than answers, each search keeps new ones waiting for twice as long as the one
 	// before. Otherwise a stream of goals would get no answer.
@@ -99,8 +103,10 @@ func (l *loop) collect() {
 		l.tell(l.bridge.Finish(w.own))
 		w.own, w.ownTask = nil, nil
 		switch {
-		case w.isTables && !t.cancelled && !time.Now().Before(w.tablesAt):
-			w.tablesAt = time.Time{}
+		case w.isTables && t.cancelled:
+			w.tablesAt = t.began
+		case w.isTables && time.Since(t.began) >= leastSurvey:
+			w.restEnd = time.Now().Add(planner.RestAfterPrepare * time.Since(t.began))
 			go debug.FreeOSMemory() // the map's message and the survey's scratch
 		case !t.cancelled && !l.inbox.hasGoal():
 			w.grace = 0
@@ -144,11 +150,11 @@ func (l *loop) startOwn(ctx context.Context) {
 		w.ownTask = l.spawn(ctx, stop, w.own.Run)
 		return
 	}
-	if w.call != nil || w.tablesAt.IsZero() || time.Now().Before(w.tablesAt) {
+	if w.call != nil || w.tablesAt.IsZero() || time.Now().Before(w.tablesAt) || time.Now().Before(w.restEnd) {
 		return
 	}
 	if w.own, w.isTables = l.bridge.StartTables(), true; w.own != nil {
 		ctx, stop := context.WithCancel(ctx)
-		w.ownTask = l.spawn(ctx, stop, w.own.Run)
+		w.ownTask, w.tablesAt = l.spawn(ctx, stop, w.own.Run), time.Time{}
 	}
 }

@@ -91,7 +91,7 @@ Child::~Child() {
   }
 }
 
-Frame Child::call(const Frame& request, Seconds allowed, const std::function<bool()>& cancelled) {
+std::vector<Frame> Child::call(const std::vector<Frame>& requests, Seconds allowed, const std::function<bool()>& cancelled) {
   if (!greeted_) {
     allow(2 * patience_);  // the program may have to be read from a slow disk
     if (const auto protocol = receive({}).text("protocol"); protocol != kProtocol) {
@@ -100,14 +100,21 @@ Frame Child::call(const Frame& request, Seconds allowed, const std::function<boo
     greeted_ = true;
   }
   allow(allowed);
-  send(request);
-  return receive(cancelled);
+  std::string bytes;
+  for (const auto& request : requests) {
+    bytes += request.bytes();
+  }
+  send(bytes);
+  std::vector<Frame> replies;
+  while (replies.size() < requests.size()) {
+    replies.push_back(receive(cancelled));
+  }
+  return replies;
 }
 
 void Child::allow(Seconds allowed) { deadline_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(allowed + patience_); }
 
-void Child::send(const Frame& frame) {
-  const auto bytes = frame.bytes();
+void Child::send(std::string_view bytes) {
   for (std::string_view rest = bytes; !rest.empty();) {
     const auto sent = ::send(socket_->fd(), rest.data(), rest.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
     if (sent >= 0) {
@@ -128,7 +135,7 @@ Frame Child::receive(std::function<bool()> cancelled) {
     if (cancelled && cancelled()) {
       cancelled = nullptr;
       allow(Seconds(0));
-      send(Frame::call("cancel"));
+      send(Frame::call("cancel").bytes());
     }
     await(POLLIN);
     char bytes[1 << 16];

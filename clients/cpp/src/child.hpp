@@ -6,6 +6,8 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "descriptor.hpp"
 #include "frame.hpp"
@@ -25,14 +27,14 @@ class Child {
   Child(const Options& options, const Descriptor& memory);
   ~Child();
 
-  // Returns the reply to a request, for which the child has `allowed` and the options' patience.
-  Frame call(const Frame& request, Seconds allowed, const std::function<bool()>& cancelled = {});
+  // Returns the replies to some requests, for which the child has `allowed` and the options' patience.
+  std::vector<Frame> call(const std::vector<Frame>& requests, Seconds allowed, const std::function<bool()>& cancelled = {});
 
  private:
   using Clock = std::chrono::steady_clock;
 
   Frame receive(std::function<bool()> cancelled);
-  void send(const Frame& frame);
+  void send(std::string_view bytes);
   void await(short events);
   void allow(Seconds allowed);
 

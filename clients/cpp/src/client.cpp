@@ -81,10 +81,18 @@ class Client::Session {
       if (!knows_settings_) {
         sendSettings(settings_);
       }
-      auto warnings = sendCostmap();
-      const auto request = Frame::call("plan").addNumbers<Pose>("queries", {start, goal}).add("keep", "true");
-      auto answer = answerOf(call(request, plan_time_, cancelled));
-      answer.warnings = std::move(warnings);
+      std::vector<Frame> requests;
+      const auto rows = costs_.takeChangedRows();
+      if (!std::exchange(knows_map_, false)) {
+        requests.push_back(map_);
+      } else if (!rows.empty()) {
+        requests.push_back(Frame::call("refresh").addNumbers("rows", rows));
+      }
+      requests.push_back(Frame::call("plan").addNumbers<Pose>("queries", {start, goal}).add("keep", "true"));
+      const auto replies = call(requests, map_time_ + plan_time_, cancelled);
+      knows_map_ = true;
+      auto answer = answerOf(replies.back());
+      answer.warnings = replies.front().texts("warning");
       return answer;
     });
   }
@@ -114,33 +122,22 @@ class Client::Session {
     }
   }
 
-  Frame call(const Frame& request, Seconds allowed, const std::function<bool()>& cancelled = {}) {
-    auto reply = child_->call(request, allowed, cancelled);
-    if (reply.text("status") == "error") {
-      throw Refusal(reply.text("message"));
+  std::vector<Frame> call(const std::vector<Frame>& requests, Seconds allowed, const std::function<bool()>& cancelled = {}) {
+    auto replies = child_->call(requests, allowed, cancelled);
+    for (const auto& reply : replies) {
+      if (reply.text("status") == "error") {
+        throw Refusal(reply.text("message"));
+      }
     }
-    return reply;
+    return replies;
   }
 
   Frame sendSettings(const Frame& settings) {
-    auto reply = call(settings, kReadingFiles + map_time_);
+    auto reply = call({settings}, kReadingFiles + map_time_).front();
     const Seconds limit(reply.number("time_limit"));
     plan_time_ = limit > Seconds(0) ? limit : kLongestPlan;
     knows_settings_ = true;
     return reply;
-  }
-
-  std::vector<std::string> sendCostmap() {
-    const auto rows = costs_.takeChangedRows();
-    const bool knew_map = std::exchange(knows_map_, false);
-    std::vector<std::string> warnings;
-    if (!knew_map) {
-      warnings = call(map_, map_time_).texts("warning");
-    } else if (!rows.empty()) {
-      call(Frame::call("refresh").addNumbers("rows", rows), map_time_);
-    }
-    knows_map_ = true;
-    return warnings;
   }
 
   Options options_;

@@ -19,8 +19,9 @@ class SharedCosts {
   // Copies the rows that differ, and notes them.
   void copy(const Costmap& from) {
     if (from.width * from.height != size_ || from.height != changed_.size()) {
-      resize(from.width * from.height);
-      changed_.assign(from.height, false);
+      replace(from.costs, from.width * from.height);
+      changed_.assign(from.height, true);
+      return;
     }
     for (std::size_t y = 0; y < from.height && size_ > 0; y++) {
       const auto first = y * from.width;
@@ -48,14 +49,14 @@ class SharedCosts {
   }
 
  private:
-  void resize(std::size_t size) {
+  void replace(const unsigned char* costs, std::size_t size) {
     unmap();
     if (size == 0) {
       return;
     }
     void* cells = MAP_FAILED;
-    if (ftruncate(memory_.fd(), static_cast<off_t>(size)) == 0) {
-      cells = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, memory_.fd(), 0);
+    if (pwrite(memory_.fd(), costs, size, 0) == static_cast<ssize_t>(size)) {
+      cells = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, memory_.fd(), 0);
     }
     if (cells == MAP_FAILED) {
       throw systemError("share the costmap");

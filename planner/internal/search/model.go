@@ -2,6 +2,7 @@
 package search
 
 import (
+	"cmp"
 	"image"
 	"math"
 
@@ -100,6 +101,40 @@ func (m *Model) Uniform(area image.Rectangle) bool {
 		}
 	}
 	return true
+}
+
+// Undercuts reports whether any cell of an area weighs less than it does in another model of the same map.
+func (m *Model) Undercuts(other *Model, area image.Rectangle) bool {
+	for y := area.Min.Y; y < area.Max.Y; y++ {
+		first := m.Index(area.Min.X, y)
+		if m.firstUnder(other, first, first+area.Dx()) < first+area.Dx() {
+			return true
+		}
+	}
+	return false
+}
+
+// Lowest returns a model, with cells of its own, that has the lower weight of this one and another, which may be nil.
+func (m *Model) Lowest(other *Model) *Model {
+	lowest := *m
+	lowest.Raster = cmp.Or(other, m).Clone()
+	for i := m.firstUnder(&lowest, 0, len(m.Cells)); i < len(m.Cells); i = m.firstUnder(&lowest, i, len(m.Cells)) {
+		lowest.Cells[i] = m.Cells[i]
+	}
+	return &lowest
+}
+
+// firstUnder returns the first place in a range of Cells that weighs less than in another model, or else the range's end.
+func (m *Model) firstUnder(other *Model, from, end int) int {
+	for i := from; i < end; i++ {
+		for end-i > 8 && [8]uint8(m.Cells[i:]) == [8]uint8(other.Cells[i:]) {
+			i += 8
+		}
+		if m.Weight[m.Cells[i]] < m.Weight[other.Cells[i]] {
+			return i
+		}
+	}
+	return end
 }
 
 // Bounds returns the rectangle of all cells.
