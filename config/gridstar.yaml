@@ -171,9 +171,13 @@ minimum_turning_radius: 0.4
 # Takes a number from 1 to 1000.
 reverse_penalty: 2
 
-# Metres of travel that a change of direction counts as.
-# Takes a number from 0 to 1000.
-direction_change_penalty: 0.5
+# Metres of travel that a change of direction counts as; auto is twice the larger of a car's length and turning radius, and at least 0.5.
+# Takes auto or a number from 0 to 1000.
+direction_change_penalty: auto
+
+# Metres that a car backs up in one path, unless it finds no other way; auto is three times the larger of its length and turning radius; 0 is no limit.
+# Takes auto or a number from 0 to 1000.
+max_reverse_distance: auto
 
 # Publish a car's path only as far as its next change of direction.
 # Takes true or false.

@@ -42,7 +42,7 @@ func TestEachKeyReachesItsField(t *testing.T) {
 		Planner: planner.Options{
 			Algorithm: "classic", Connectivity: 4, Heuristic: "manhattan", CostTravelMultiplier: 4, AllowUnknown: true,
 			UnknownCost: 17, Landmarks: 5, MaxSearchMB: 64, PoseSpacing: 0.15, UseFinalApproachOrientation: true, KeepoutEscapeDistance: 0.7,
-			MotionModel: "grid", Reversing: "freely", MinimumTurningRadius: 0.9, ReversePenalty: 3.5, DirectionChangePenalty: 1.25, OneDirectionAtATime: true,
+			MotionModel: "grid", Reversing: "freely", MinimumTurningRadius: 0.9, ReversePenalty: 3.5, DirectionChangePenalty: 1.25, MaxReverseDistance: 7, OneDirectionAtATime: true,
 		},
 		KeepoutMask: "/site/mask.yaml", Zones: "/site/no go.geojson", KeepoutTopic: "map_keepout", MapTopic: "/site",
 		DefaultTolerance: 0.4, MaxPlanningTime: 6, PlannerFrequency: 7, ReplanMargin: 0.2, XYGoalTolerance: 0.25,
@@ -60,7 +60,7 @@ func TestEachKeyReachesItsField(t *testing.T) {
 		"pose_topic=~odom", "transform_tolerance=0.45", "pose_timeout=8", "pose_spacing=0.15", "escape=false",
 		"use_final_approach_orientation=true", "keepout_escape_distance=0.7", "keepout_mask=/site/mask.yaml",
 		"zones=/site/no go.geojson", "keepout_topic=map_keepout", "map_topic=/site",
-		"minimum_turning_radius=0.9", "reverse_penalty=3.5", "direction_change_penalty=1.25", "one_direction_at_a_time=true",
+		"minimum_turning_radius=0.9", "reverse_penalty=3.5", "direction_change_penalty=1.25", "max_reverse_distance=7", "one_direction_at_a_time=true",
 		"failure_folder=/log/failures", "failure_folder_mb=2.5", "planner_patience=9", "max_search_mb=64",
 		"scan_topic=scan", "obstacle_topic=/local", "scan_range=4.5", "obstacle_lifetime=12", "sensor_timeout=0.6", "detour_patience=3",
 	}

@@ -25,7 +25,7 @@ var pluginKeys = strings.Fields(`
 	keepout_mask zones keepout_escape_distance
 	algorithm connectivity heuristic cost_travel_multiplier landmarks default_tolerance max_planning_time max_search_mb
 	smooth pose_spacing use_final_approach_orientation escape
-	motion_model reversing minimum_turning_radius reverse_penalty direction_change_penalty replan_margin`)
+	motion_model reversing minimum_turning_radius reverse_penalty direction_change_penalty max_reverse_distance replan_margin`)
 
 // nav2Tolerance is Nav2's name for default_tolerance.
 const nav2Tolerance = "tolerance"

@@ -44,6 +44,9 @@ func (c *call) plan() (Path, error) {
 	if err == nil {
 		path, err = c.connect(&start, &goal)
 	}
+	if err == nil && !c.robot.rule.Pivots && c.request.Tolerance > 0 {
+		return c.orDirect(path, &start), nil
+	}
 	if !errors.Is(err, ErrGoalBlocked) && !errors.Is(err, ErrNoPath) {
 		return path, err
 	}
@@ -60,6 +63,20 @@ func (c *call) plan() (Path, error) {
 		path.Message += fmt.Sprintf("; it ends %s from the goal, which %s", c.scale.text(path.GoalOffset), why)
 	}
 	return path, err
+}
+
+// orDirect returns a car's path or, if that spares it a manoeuvre, one that ends beside the goal, within the tolerance.
+func (c *call) orDirect(exact Path, start *end) Path {
+	beside, found := c.besideGoal(c.request, start)
+	if !found || exact.Cost < c.request.Start.Point().Distance(c.request.Goal.Point())+c.options.MinimumTurningRadius {
+		return exact
+	}
+	path, err := c.connect(start, &beside)
+	if err != nil || path.Cost+c.options.MinimumTurningRadius > exact.Cost {
+		return exact
+	}
+	path.Message += fmt.Sprintf("; it ends %s from the goal, which would take a manoeuvre to reach", c.scale.text(path.GoalOffset))
+	return path
 }
 
 // connect returns a checked path between two ends.
@@ -97,7 +114,7 @@ func (c *call) trip(start, goal *end, cells []costmap.Cell) drive.Trip {
 	return drive.Trip{
 		Rule: &m.rule, Start: start.allowance.End, Goals: m.goals, FreeHeading: c.options.UseFinalApproachOrientation,
 		Route: m.waypoints, Escape: start.escapeSteps(), From: start.cell, To: goal.cell,
-		Smooth: c.options.Smooth, Work: &m.work, Landmarks: c.router.tables.landmarks,
+		Smooth: c.options.Smooth, Work: &m.work,
 	}
 }
 
@@ -118,7 +135,7 @@ func (c *call) shapeAndCheck(trip drive.Trip, start *end) (Path, bool, error) {
 		return Path{}, false, stopped(err)
 	}
 	if !shaped.AlongRoute {
-		path.Cost = c.scale.inMetres(c.robot.lineCost(shaped.Poses))
+		path.Cost = c.scale.inMetres(c.robot.drive.Cost(shaped.Poses))
 	}
 	return path, shaped.AlongRoute, nil
 }

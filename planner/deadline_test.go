@@ -36,7 +36,7 @@ func TestEveryStageObeysTheDeadlineAndACancel(t *testing.T) {
 		"escape":  {build(t, blank(400, 200, 0.03), zoned, func(o *Options) { o.KeepoutEscapeDistance = 12 }), 1000},
 		"dense":   {build(t, doors, disc(0.22), func(o *Options) { o.PoseSpacing = 0.001 }), 3},
 		"polygon": {build(t, doors, rectangle(0.65, 0.15, 0.2, 0.2)), 20},
-		"car":     {build(t, doors, rectangle(0.65, 0.15, 0.2, 0.2), func(o *Options) { o.MotionModel = MotionReedsShepp }), 50},
+		"car":     {build(t, doors, rectangle(0.65, 0.15, 0.2, 0.2), func(o *Options) { o.MotionModel = MotionReedsShepp }), 30},
 	} {
 		const endless = 1 << 30
 		request, whole := between(3, 3, 11, 3), &endingContext{t.Context(), endless, nil}

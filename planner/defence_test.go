@@ -21,6 +21,8 @@ func (r reckless) Shape(_ context.Context, trip drive.Trip) (drive.Shaped, error
 	return drive.Shaped{Poses: []curves.Pose{trip.Start, r.via, trip.Goals[0].Pose}}, nil
 }
 
+func (reckless) Cost([]curves.Pose) float64 { return 0 }
+
 func (r reckless) Rejoin(_ *safety.Rule, robot curves.Pose, rest []curves.Pose) ([]curves.Pose, int, bool) {
 	return []curves.Pose{robot, r.via, rest[len(rest)-1]}, len(rest) - 1, true
 }

@@ -111,7 +111,8 @@ type Options struct {
 	Reversing              Reversing // under MotionGrid; empty is ReversingNever
 	MinimumTurningRadius   float64   // metres, at the robot's origin
 	ReversePenalty         float64   // reversing costs this many times as much as going forward
-	DirectionChangePenalty float64   // metres that a change of direction counts as
+	DirectionChangePenalty float64   // metres that a change of direction counts as, or Auto
+	MaxReverseDistance     float64   // metres that a car backs up in one path unless it finds no other way, or Auto; 0 is no limit
 	OneDirectionAtATime    bool      // a car's path is given only as far as its first cusp
 }
 
@@ -131,11 +132,38 @@ func DefaultOptions() Options {
 		Reversing:              ReversingNeeded,
 		MinimumTurningRadius:   0.4,
 		ReversePenalty:         2,
-		DirectionChangePenalty: 0.5,
+		DirectionChangePenalty: Auto,
+		MaxReverseDistance:     Auto,
 	}
 }
 
 func (o Options) reversing() Reversing { return cmp.Or(o.Reversing, ReversingNever) }
+
+// Auto is the DirectionChangePenalty and the MaxReverseDistance that scale with the vehicle.
+const Auto = -1.0
+
+// size returns the larger of a car's length and its turning radius.
+func (o Options) size(body costmap.Body) float64 { return max(body.Length, o.MinimumTurningRadius) }
+
+// changePenalty returns the metres that a change of direction counts as.
+func (o Options) changePenalty(body costmap.Body) float64 {
+	const least = 0.5
+	switch {
+	case o.DirectionChangePenalty != Auto:
+		return o.DirectionChangePenalty
+	case o.MotionModel == MotionGrid:
+		return least
+	}
+	return max(least, 2*o.size(body))
+}
+
+// mostReverse returns how far a car backs up if it has the choice: enough to leave one bay and enter another.
+func (o Options) mostReverse(body costmap.Body) float64 {
+	if o.MaxReverseDistance == Auto {
+		return 3 * o.size(body)
+	}
+	return cmp.Or(o.MaxReverseDistance, math.Inf(1))
+}
 
 // motions is the options that say which paths a robot can drive.
 type motions struct {
@@ -188,8 +216,10 @@ func (o Options) Validate() error {
 		return fmt.Errorf("minimum_turning_radius is %v; give %v to %v metres", o.MinimumTurningRadius, MinTurningRadius, MaxTurningRadius)
 	case !(o.ReversePenalty >= 1 && o.ReversePenalty <= MaxPenalty):
 		return fmt.Errorf("reverse_penalty is %v; give 1 to %v", o.ReversePenalty, MaxPenalty)
-	case !(o.DirectionChangePenalty >= 0 && o.DirectionChangePenalty <= MaxPenalty):
-		return fmt.Errorf("direction_change_penalty is %v; give 0 to %v metres", o.DirectionChangePenalty, MaxPenalty)
+	case !(o.DirectionChangePenalty >= 0 && o.DirectionChangePenalty <= MaxPenalty) && o.DirectionChangePenalty != Auto:
+		return fmt.Errorf("direction_change_penalty is %v; give auto, or 0 to %v metres", o.DirectionChangePenalty, MaxPenalty)
+	case !(o.MaxReverseDistance >= 0 && o.MaxReverseDistance <= MaxPenalty) && o.MaxReverseDistance != Auto:
+		return fmt.Errorf("max_reverse_distance is %v; give auto, or 0 to %v metres", o.MaxReverseDistance, MaxPenalty)
 	}
 	return nil
 }

@@ -40,7 +40,7 @@ func (t *Tracker) Replan(ctx context.Context, request Request, margin float64) (
 		path, err = kept, nil
 	} else if ok && err == nil && path.GoalOffset >= kept.GoalOffset {
 		poses, _ := p.scale.pathToGrid(slices.Concat(path.Poses, path.basis.beyond)) // they have just been checked
-		if fresh := p.robot.lineCost(poses); cost <= fresh*(1+margin) {
+		if fresh := p.robot.drive.Cost(poses); cost <= fresh*(1+margin) {
 			kept.basis.excess = max(0, cost-fresh)
 			kept.SearchTime, kept.Work, kept.Explored = path.SearchTime, path.Work, path.Explored
 			path = kept
@@ -108,7 +108,7 @@ func (t *Tracker) keep(c *call) (Path, bool) {
 		ok = err == nil
 	}
 	if ok {
-		detour = c.robot.lineCost([]curves.Pose{robot, rest[0]}) + c.robot.lineCost(joining) - c.robot.lineCost(rest[:joinsAt+1])
+		detour = c.robot.drive.Cost([]curves.Pose{robot, rest[0]}) + c.robot.drive.Cost(joining) - c.robot.drive.Cost(rest[:joinsAt+1])
 	} else if c.isOnTrack(robot, on, len(rest) == 1) {
 		poses = rest
 		kept, err = c.publish("kept the path", &rule, &start, poses)
@@ -117,7 +117,7 @@ func (t *Tracker) keep(c *call) (Path, bool) {
 	if !ok {
 		return Path{}, false
 	}
-	cost := c.robot.lineCost(poses)
+	cost := c.robot.drive.Cost(poses)
 	kept.Kept, kept.Cost = true, c.scale.inMetres(cost)
 	switch b := &t.path.basis; {
 	case b.robot != c.robot || b.version != c.router.costs.Version():

@@ -3,7 +3,6 @@ package planner
 import (
 	"gridstar/costmap"
 	"gridstar/planner/internal/body"
-	"gridstar/planner/internal/curves"
 	"gridstar/planner/internal/drive"
 	"gridstar/planner/internal/hybrid"
 	"gridstar/planner/internal/safety"
@@ -31,10 +30,11 @@ func newRobot(costs *costmap.Costmap, model *search.Model, shape costmap.Body, o
 	if o.PoseSpacing > 0 {
 		r.spacing = max(finestSpacing, s.inCells(o.PoseSpacing))
 	}
-	r.vehicle = hybrid.Vehicle{ReversePenalty: o.ReversePenalty, ChangePenalty: s.inCells(o.DirectionChangePenalty)}
+	r.vehicle = hybrid.Vehicle{ReversePenalty: o.ReversePenalty, ChangePenalty: s.inCells(o.changePenalty(shape)), ShortestLeg: 0.5}
 	if !r.rule.Pivots {
 		r.vehicle.Radius, r.vehicle.Reverses = s.inCells(o.MinimumTurningRadius)*drive.RadiusMargin, o.MotionModel == MotionReedsShepp
-		r.drive = drive.NewCar(r.body, r.vehicle, r.spacing)
+		r.vehicle.ShortestLeg = max(r.vehicle.ShortestLeg, s.inCells(shortestLegShare*o.size(shape)))
+		r.drive = drive.NewCar(r.body, r.vehicle, r.spacing, s.inCells(o.mostReverse(shape)), r.smoother)
 		return r
 	}
 	r.vehicle.PivotPenalty, r.vehicle.Reverses = r.rule.Shape.Reach/2, o.reversing() != ReversingNever
@@ -46,14 +46,8 @@ func newRobot(costs *costmap.Costmap, model *search.Model, shape costmap.Body, o
 	return r
 }
 
+// shortestLegShare is the least that a car drives between two cusps, as a share of its size.
+const shortestLegShare = 0.05
+
 // neededReversePenalty is the least ReversePenalty under ReversingNeeded. It keeps the way back short.
 const neededReversePenalty = 3.0
-
-// lineCost returns the length of a path, weighted by the cells under the base.
-func (r *robot) lineCost(poses []curves.Pose) float64 {
-	points := make([]costmap.Point, len(poses))
-	for i, pose := range poses {
-		points[i] = pose.Point()
-	}
-	return r.smoother.Cost(points)
-}

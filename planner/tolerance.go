@@ -56,6 +56,21 @@ func (e ends) nearGoal(request Request, start, own *end) (end, bool) {
 	return end{allowance: safety.Allowance{End: goals[0].Pose}, others: goals[1:], core: core, cell: core.Floor()}, true
 }
 
+// besideGoal returns the end that a car gets to by turning to the goal's heading and driving until it is level with the goal,
+// if that is within the request's tolerance.
+func (e ends) besideGoal(request Request, start *end) (end, bool) {
+	from, wanted := start.allowance.End, e.scale.toGrid(request.Goal)
+	turn := curves.Wrap(wanted.Yaw - from.Yaw)
+	turned, heading := curves.Piece{Length: math.Abs(turn) * e.robot.vehicle.Radius, Turn: turn}.From(from), curves.Heading(wanted.Yaw)
+	ahead := wanted.Point().Sub(turned.Point()).Dot(heading)
+	pose := curves.At(turned.Point().Add(heading.Scale(max(0, ahead))), wanted.Yaw)
+	if pose.Point().Distance(wanted.Point()) > e.scale.inCells(request.Tolerance) || !e.toleranceFrom(wanted.Point(), false)(pose.Point()) || !e.fitsIn(start.cell, pose) {
+		return end{}, false
+	}
+	core := e.robot.body.Core(pose)
+	return end{allowance: safety.Allowance{End: pose}, core: core, cell: core.Floor()}, true
+}
+
 // fitsIn reports whether the body has its margin at a pose, with its core in the region of a cell.
 func (e ends) fitsIn(joinedTo costmap.Cell, pose curves.Pose) bool {
 	core, regions := e.robot.body.Core(pose).Floor(), e.router.regions()

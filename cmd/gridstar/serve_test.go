@@ -180,7 +180,7 @@ func TestServeKeepsARouteForEachGoalUntilItIsBlocked(t *testing.T) {
 }
 
 func TestServeCancelsWhatCameBeforeAndNothingAfter(t *testing.T) {
-	c, grid := startChild(t, ""), workload.DogLeg()
+	c, grid := startChild(t, ""), workload.DogLegs()
 	c.expect("ok", call("configure").Text("set", "footprint=[[0.65,0.2],[-0.15,0.2],[-0.15,-0.2],[0.65,-0.2]]").Text("set", "max_planning_time=0"))
 	c.expect("ok", mapCall(grid.Geometry, "occupancy").Text("cells", cellsOf(grid)))
 	hopeless, easy := []float64{5, 25, 0, 48, 25, 0}, []float64{5, 25, 0, 9, 25, 0}

@@ -119,7 +119,7 @@ func TestHopelessSearchIsBoundedAndNotRepeatedWhileNothingMatters(t *testing.T) 
 	r := newRig(t, func(s *config.Settings) {
 		s.Costmap.Footprint, s.Planner.MaxSearchMB, s.PlannerFrequency = tugger, 8, 10
 	})
-	r.begin(workload.DogLeg(), 5, 25, 48, 25)
+	r.begin(workload.DogLegs(), 5, 25, 48, 25)
 	r.expectStop("timeout", "max_search_mb")
 	for i := range 100 {
 		r.now = r.now.Add(100 * time.Millisecond)

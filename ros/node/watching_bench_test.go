@@ -23,7 +23,7 @@ import (
 // Rounds take turns: with the node idle, and with hopeless make_plan calls back to back. Busy may take twice as long.
 func BenchmarkWithdrawal(b *testing.B) {
 	r := newRig(b)
-	r.maps.Publish(message(workload.DogLeg()))
+	r.maps.Publish(message(workload.DogLegs()))
 	r.startPlanner("footprint=[[0.65,0.2],[-0.15,0.2],[-0.15,-0.2],[0.65,-0.2]]")
 	patches, emptied := r.patcher(), make(chan time.Time, 1)
 	must(ros.NewSubscriber(ros.SubscriberConf[msg.Path]{Node: r.join("follower"), Topic: "gridstar/plan", Callback: func(p *msg.Path) {

@@ -237,7 +237,7 @@ func TestAMisspeltParameterStopsTheServer(t *testing.T) {
 }
 
 func TestTimeoutAndCancel(t *testing.T) {
-	r := newRig(t, workload.DogLeg())
+	r := newRig(t, workload.DogLegs())
 	start, goal := costmap.Pose{X: 5, Y: 25}, costmap.Pose{X: 48, Y: 25}
 	r.startPlanner(start, costmapParameters("footprint: '[[0.65,0.2],[-0.15,0.2],[-0.15,-0.2],[0.65,-0.2]]'"))
 	r.set("max_planning_time", 0.02)

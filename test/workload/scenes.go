@@ -21,10 +21,12 @@ func Fill(grid *costmap.Grid, areas ...image.Rectangle) *costmap.Grid {
 	return grid
 }
 
-// DogLeg returns two halls of 25 x 50 m, joined by a passage that is 0.55 m wide and has two corners.
-func DogLeg() *costmap.Grid {
+// DogLegs returns two halls of 25 x 50 m, joined by two passages that are 0.55 m wide and have two corners each.
+// A search for a body that cannot turn in them floods a hall.
+func DogLegs() *costmap.Grid {
 	grid := &costmap.Grid{Geometry: costmap.Geometry{Width: 1060, Height: 1000, Resolution: 0.05}, Data: make([]int8, 1060*1000)}
-	return Fill(grid, image.Rect(500, 0, 560, 480), image.Rect(536, 480, 560, 520), image.Rect(500, 491, 525, 531), image.Rect(500, 531, 560, 1000))
+	return Fill(grid, image.Rect(500, 0, 560, 480), image.Rect(536, 480, 560, 520), image.Rect(500, 491, 525, 531), image.Rect(500, 531, 560, 780),
+		image.Rect(536, 780, 560, 820), image.Rect(500, 791, 525, 831), image.Rect(500, 831, 560, 1000))
 }
 
 // Sweep returns what a laser all round sees of a grid's full cells, with noise if random is not nil.

@@ -63,10 +63,14 @@ bool throwsWith(const std::string& text, const std::function<void()>& work) {
   return false;
 }
 
-// A client whose robot cannot turn in the only passage, and which would search for long.
+// A client whose robot cannot turn in either passage, and which would search for long.
 void makeHopeless(Client& client) {
   client.configure({"footprint=[[0.65,0.2],[-0.15,0.2],[-0.15,-0.2],[0.65,-0.2]]", "max_planning_time=0", "max_search_mb=2000"});
-  client.setCostmap(Floor{1060, 1000}.fill(500, 0, 560, 480).fill(536, 480, 560, 520).fill(500, 491, 525, 531).fill(500, 531, 560, 1000).view());
+  auto halls = Floor{1060, 1000}.fill(500, 0, 560, 1000);
+  for (const std::size_t y : {480U, 780U}) {
+    halls.fill(500, y, 536, y + 11, 0).fill(525, y, 536, y + 51, 0).fill(525, y + 40, 560, y + 51, 0);
+  }
+  client.setCostmap(halls.view());
 }
 
 // Returns the options for a script that stands in for gridstar.

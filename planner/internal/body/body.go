@@ -7,6 +7,7 @@ package body
 import (
 	"image"
 	"math"
+	"slices"
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/curves"
@@ -23,6 +24,7 @@ type Body struct {
 	circles   []circle
 	bounds    []float64 // scratch: for each circle, a lower bound on its gap
 	uncovered float64   // how much nearer than the circles the outline may be
+	boxLength float64   // of a rectangle whose sides lie along its axes; 0 for any other body
 	tiny      bool      // the field is too coarse for the body, which covers few cells anyway
 	roomy     float64   // the gap from which nearness costs nothing
 	horizon   float64   // the gap from which no more is asked than that it is so large
@@ -39,6 +41,9 @@ func New(rule *safety.Rule) *Body {
 	core := circle{centre: robot.Core.Scale(1 / resolution), radius: robot.CoreRadius / resolution}
 	b := &Body{Rule: rule, Stride: max(usualStride/resolution, 0.25), tiny: rule.Shape.Reach < 2}
 	b.circles, b.uncovered = inscribe(rule.Shape.Outline, core, max(leastTolerance, core.radius/50))
+	if isBox(rule.Shape.Outline) {
+		b.boxLength = rule.Shape.Length
+	}
 	b.bounds = make([]float64, len(b.circles))
 
 	// Nearness decays as inflation does, but is shifted to end at nothing, so that small moves never meet a step.
@@ -50,8 +55,21 @@ func New(rule *safety.Rule) *Body {
 	}
 	b.roomy = rule.Margin + room/resolution
 	b.horizon = b.roomy + b.uncovered + 2*b.Stride
-	b.field = newField(costs, min(rule.Shape.Reach, core.radius+maxLook)+b.horizon+1, rule.Shape.Reach+1)
+	look := core.radius
+	if rule.Pivots { // for SpinGap
+		look = min(rule.Shape.Reach, core.radius+maxLook)
+	}
+	b.field = newField(costs, look+b.horizon+1, rule.Shape.Reach+1)
 	return b
+}
+
+func isBox(outline costmap.Outline) bool {
+	if len(outline) != 4 {
+		return false
+	}
+	low, high := outline.Bounds()
+	corners := [4]costmap.Point{low, {X: low.X, Y: high.Y}, high, {X: high.X, Y: low.Y}}
+	return !slices.ContainsFunc(corners[:], func(c costmap.Point) bool { return !slices.Contains(outline, c) })
 }
 
 // maxLook bounds how much further than the core the field reaches.
@@ -87,22 +105,41 @@ func (b *Body) SpinGap(at costmap.Point) float64 { return b.field.distance(at) -
 // Gap estimates the gap from the body, with its base on the map, to the nearest obstacle. It does not look far past roomy.
 func (b *Body) Gap(pose curves.Pose) float64 { return b.gap(pose.Point(), curves.Heading(pose.Yaw)) }
 
-// gap is too high by at most b.uncovered. It is too low by at most fieldError, and by the padding that is missing from a full square.
+// roughness is the share of the room beyond the margin by which gap may be too high, which spares it most small circles.
+const roughness = 0.25
+
+// surely returns a gap that the circles have at least, where gap finds the given one.
+func (b *Body) surely(gap float64) float64 {
+	if gap > b.Rule.Margin {
+		return gap - roughness*(gap-b.Rule.Margin)
+	}
+	return gap
+}
+
+// gap is too high by at most b.uncovered and its roughness. It is too low by at most fieldError, and by the padding that is missing from a full square.
 func (b *Body) gap(at, heading costmap.Point) float64 {
 	if b.tiny {
 		return b.Rule.Gap(curves.At(at, math.Atan2(heading.Y, heading.X)), b.horizon).Gap
 	}
-	least, bounds := b.horizon, b.bounds[:len(b.circles)]
-	for i := range b.circles {
-		c := &b.circles[i]
-		bound := bounds[c.parent] - c.overhang
-		if i == 0 || bound < least {
-			bound = b.field.distance(at.Add(c.centre.Rotate(heading))) - c.radius
+	circles, bounds := b.circles, b.bounds[:len(b.circles)]
+	bounds[0] = b.field.distance(at.Add(circles[0].centre.Rotate(heading))) - circles[0].radius
+	least := min(b.horizon, bounds[0])
+	enough := b.surely(least)
+	for i := 1; i < len(circles); {
+		c := &circles[i]
+		parent := bounds[c.parent]
+		if parent-c.spread >= enough {
+			i = c.end
+			continue
 		}
-		if bound < least {
-			least = bound
+		bounds[i] = parent - c.overhang
+		if bounds[i] < enough {
+			bounds[i] = b.field.distance(at.Add(c.centre.Rotate(heading))) - c.radius
+			if bounds[i] < least {
+				least, enough = bounds[i], b.surely(bounds[i])
+			}
 		}
-		bounds[i] = bound
+		i++
 	}
 	return least
 }

@@ -14,6 +14,9 @@ type circle struct {
 	// No point of it is further than overhang outside an earlier circle, its parent.
 	parent   int
 	overhang float64
+	// Its descendants follow it, up to end. None of them is further than spread outside its parent.
+	end    int
+	spread float64
 }
 
 const mostCircles = 128
@@ -51,7 +54,24 @@ func inscribe(outline costmap.Outline, core circle, tolerance float64) (circles 
 			}
 		}
 	}
-	return circles, uncovered
+	return appendFamily(nil, circles, 0, 0), uncovered
+}
+
+// appendFamily appends a circle, whose parent has been appended at a place, and then each of its children's families.
+func appendFamily(ordered, circles []circle, head, parent int) []circle {
+	place := len(ordered)
+	ordered = append(ordered, circles[head])
+	for child := head + 1; child < len(circles); child++ {
+		if circles[child].parent == head {
+			ordered = appendFamily(ordered, circles, child, place)
+		}
+	}
+	c := &ordered[place]
+	c.parent, c.end = parent, len(ordered)
+	for _, member := range ordered[place:] {
+		c.spread = max(c.spread, member.centre.Distance(ordered[parent].centre)+member.radius-ordered[parent].radius)
+	}
+	return ordered
 }
 
 // rim is a point of an outline, with the unit vector that leads inward from it.

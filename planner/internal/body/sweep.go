@@ -13,12 +13,21 @@ type Swept struct{ Penalty, Gap float64 }
 // sagitta is the most by which the chords of a piece leave its arc.
 const sagitta = 0.03
 
+// leapShare is how far the body moves between two looks, as a share of the room that it has to spare. Two equal gaps prove up to 2.
+const leapShare = 1.6
+
 // Sweep moves the body along the chords of a piece. It reports false if that is not safe, or if the penalty passes a limit.
 func (b *Body) Sweep(from curves.Pose, piece curves.Piece, limit float64) (Swept, bool) {
-	if !b.admitsBase(from, piece) {
+	surelyUnsafe := b.Rule.Margin - fieldError - sagitta - (0.5-b.Rule.HalfSquare)*math.Sqrt2
+	end := piece.From(from)
+	if !end.Point().Floor().In(b.Rule.Model.Bounds()) {
 		return Swept{}, false
 	}
-	travel := math.Abs(piece.Length) + b.Rule.Shape.Swing()*math.Abs(piece.Turn)
+	lastGap := b.Gap(end) // most pieces that are not safe end so
+	if lastGap < surelyUnsafe && !b.Rule.Relaxed(end.Point()) || !b.admitsBase(from, piece) {
+		return Swept{}, false
+	}
+	travel := b.Travel(piece)
 	steps := max(1, int(math.Ceil(travel/b.Stride)))
 	part, stride := piece.Share(1/float64(steps)), travel/float64(steps)
 	at, heading := from.Point(), curves.Heading(from.Yaw)
@@ -27,32 +36,58 @@ func (b *Body) Sweep(from curves.Pose, piece curves.Piece, limit float64) (Swept
 		halfTurn := curves.Heading(part.Turn / 2)
 		chord, turn = halfTurn.Scale(part.Length*halfTurn.Y/(part.Turn/2)), halfTurn.Rotate(halfTurn)
 	}
-	surelySafe := b.Rule.Margin + b.uncovered + sagitta + stride/2
-	surelyUnsafe := b.Rule.Margin - fieldError - sagitta - (0.5-b.Rule.HalfSquare)*math.Sqrt2
+	needed := b.Rule.Margin + b.uncovered + sagitta
+	// A box that slides by less than its length covers nothing in between that it does not cover at either end.
+	slides := piece.Turn == 0 && b.boxLength > 2*stride
 
 	gap := b.gap(at, heading)
 	weight, swept := b.weight(at, gap), Swept{Gap: gap}
 	firstInDoubt, lastInDoubt := steps, -1
-	for step := range steps {
-		at, heading = at.Add(chord.Rotate(heading)), heading.Rotate(turn)
-		nextGap := gap - stride
-		if nextGap < b.roomy || nextGap < surelySafe {
-			nextGap = b.gap(at, heading)
+	for step, most := 0, steps; step < steps; {
+		// The more room there is, the more steps go by between two looks.
+		leap := leapShare * (b.surely(gap) - needed)
+		if slides && leap > 0 {
+			leap = b.boxLength / 2
 		}
-		nextWeight := b.weight(at, nextGap)
-		swept.Penalty += stride * ((weight+nextWeight)/2 - 1)
-		if swept.Penalty > limit || nextGap < surelyUnsafe && !b.Rule.Relaxed(at) {
+		count := max(1, min(int(leap/stride), most, steps-step))
+		next, nextHeading := at, heading
+		for range count {
+			next, nextHeading = next.Add(chord.Rotate(nextHeading)), nextHeading.Rotate(turn)
+		}
+		nextGap, moved := lastGap, stride*float64(count)
+		if step+count < steps {
+			nextGap = b.gap(next, nextHeading)
+		}
+		if nextGap < surelyUnsafe && !b.Rule.Relaxed(next) {
 			return Swept{}, false
 		}
-		if (gap+nextGap)/2 < surelySafe {
+		least := (b.surely(gap) + b.surely(nextGap) - moved) / 2
+		if slides {
+			least = b.surely(min(gap, nextGap))
+		}
+		if least < needed && count > 1 {
+			most = count / 2
+			continue
+		}
+		nextWeight := b.weight(next, nextGap)
+		swept.Penalty += moved * ((weight+nextWeight)/2 - 1)
+		if swept.Penalty > limit {
+			return Swept{}, false
+		}
+		if least < needed {
 			firstInDoubt, lastInDoubt = min(firstInDoubt, step), step
 		}
 		if nextGap < swept.Gap {
 			swept.Gap = nextGap
 		}
-		gap, weight = nextGap, nextWeight
+		at, heading, gap, weight, step, most = next, nextHeading, nextGap, nextWeight, step+count, steps
 	}
 	return swept, lastInDoubt < 0 || b.exactly(from, piece, float64(firstInDoubt)/float64(steps), float64(lastInDoubt+1)/float64(steps))
+}
+
+// Travel returns the furthest that a piece can move any point of the body.
+func (b *Body) Travel(piece curves.Piece) float64 {
+	return math.Abs(piece.Length) + b.Rule.Shape.Swing()*math.Abs(piece.Turn)
 }
 
 // Fits reports whether the robot may stand at a pose.

@@ -10,6 +10,18 @@ func AppendDubins(curves []Curve, from, to Pose, radius float64) []Curve {
 	return solve(curves, from, to, radius, false)
 }
 
+// AppendBackwardDubins is AppendDubins for a car that only reverses.
+func AppendBackwardDubins(curves []Curve, from, to Pose, radius float64) []Curve {
+	first := len(curves)
+	curves = AppendDubins(curves, At(from.Point(), from.Yaw+math.Pi), At(to.Point(), to.Yaw+math.Pi), radius)
+	for i := range curves[first:] {
+		for k := range curves[first+i].count {
+			curves[first+i].pieces[k].Length *= -1
+		}
+	}
+	return curves
+}
+
 // AppendReedsShepp appends the curves, forward and reversing, among which the shortest must be
 // (Reeds and Shepp, 1990), and those of AppendDubins.
 func AppendReedsShepp(curves []Curve, from, to Pose, radius float64) []Curve {

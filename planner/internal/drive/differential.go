@@ -43,6 +43,9 @@ func (d *Differential) Shape(ctx context.Context, trip Trip) (Shaped, error) {
 	return d.fitToBody(ctx, trip)
 }
 
+// Cost has no penalties.
+func (d *Differential) Cost(poses []curves.Pose) float64 { return weightedLength(d.smoother, poses) }
+
 func (d *Differential) reversesFreely() bool {
 	return d.vehicle.Reverses && !d.vehicle.ReversesOnlyWhenTight
 }

@@ -4,6 +4,8 @@ package drive
 
 import (
 	"context"
+	"errors"
+	"math"
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/body"
@@ -11,7 +13,7 @@ import (
 	"gridstar/planner/internal/hybrid"
 	"gridstar/planner/internal/safety"
 	"gridstar/planner/internal/search"
-	"gridstar/planner/internal/tiles"
+	"gridstar/planner/internal/smooth"
 )
 
 // Drive is a kind of robot. It is for one goroutine. The poses that it returns have yet to be checked,
@@ -22,6 +24,8 @@ type Drive interface {
 	// Rejoin returns poses from a robot to one of the rest of its path, which begins at the robot's place on it.
 	// They replace the rest up to and including that one.
 	Rejoin(rule *safety.Rule, robot curves.Pose, rest []curves.Pose) (poses []curves.Pose, joinsAt int, ok bool)
+	// Cost returns the length of poses, weighted by the cells under the base, and any penalties.
+	Cost(poses []curves.Pose) float64
 }
 
 // Trip is what a drive has to shape.
@@ -37,9 +41,8 @@ type Trip struct {
 	Escape   int
 	From, To costmap.Cell
 
-	Smooth    bool
-	Work      *search.Query
-	Landmarks *tiles.Landmarks
+	Smooth bool
+	Work   *search.Query
 }
 
 // Shaped is a path.
@@ -50,7 +53,22 @@ type Shaped struct {
 
 // whole returns the task of searching a whole trip over position and heading.
 func (t *Trip) whole(robot *body.Body) hybrid.Task {
-	return hybrid.Task{Body: robot, Start: t.Start, Goals: t.Goals, From: t.From, To: t.To, Landmarks: t.Landmarks}
+	return hybrid.Task{Body: robot, Start: t.Start, Goals: t.Goals, From: t.From, To: t.To, MostReverse: math.Inf(1)}
+}
+
+// foundNothing reports whether a heading search ended for want of a way, rather than of time or memory.
+func foundNothing(err error) bool {
+	_, shut := errors.AsType[*hybrid.ShutError](err)
+	return shut || errors.Is(err, hybrid.ErrGaveUp) || errors.Is(err, search.ErrUnreachable)
+}
+
+// weightedLength returns the length of poses, weighted by the cells under the base.
+func weightedLength(smoother *smooth.Smoother, poses []curves.Pose) float64 {
+	points := make([]costmap.Point, len(poses))
+	for i, pose := range poses {
+		points[i] = pose.Point()
+	}
+	return smoother.Cost(points)
 }
 
 // samePlace is a distance that only rounding, or the step off a cell's border, can have made.

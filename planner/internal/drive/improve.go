@@ -51,9 +51,10 @@ func (l *polyline) skip(from, to int) bool {
 func (l *polyline) nudge(step float64) (moved bool) {
 	for i := 1; i < len(l.vertices)-1; i++ {
 		before, v := &l.vertices[i-1], &l.vertices[i]
-		if before.driving.penalty+v.turning.penalty+v.driving.penalty < step/4 {
+		if v.settledAt == step || before.driving.penalty+v.turning.penalty+v.driving.penalty < step/4 {
 			continue
 		}
+		v.settledAt = step
 		along := curves.Heading(v.yaw - v.turn/2).Scale(step)
 		across := costmap.Point{X: -along.Y, Y: along.X}
 		bends := math.Abs(v.turn) > 0.1 || v.reverse != before.reverse

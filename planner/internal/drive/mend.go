@@ -8,14 +8,13 @@ import (
 
 	"gridstar/planner/internal/curves"
 	"gridstar/planner/internal/hybrid"
-	"gridstar/planner/internal/search"
 )
 
 var errUnmended = errors.New("no local search mends the line")
 
 // mend gives the heading search each stretch of a line that is unsafe, or that has less than twice the margin.
 func (d *Differential) mend(ctx context.Context, trip *Trip, line *polyline) error {
-	const mostWidenings = 2
+	const mostWidenings = 1
 	shape := trip.Rule.Shape
 	enough := min(2*trip.Rule.Margin, line.body.Roomy())
 	isTight := func(v vertex) bool {
@@ -33,7 +32,7 @@ func (d *Differential) mend(ctx context.Context, trip *Trip, line *polyline) err
 			continue
 		}
 		for widening := 0; ; widening++ {
-			first, last := line.stretchAround(i, span*float64(1+2*widening), isTight)
+			first, last := line.stretchAround(i, span*float64(1+3*widening), isTight)
 			after := len(line.vertices) - last
 			safe, err := d.searchStretch(ctx, trip, line, first, last)
 			if err != nil {
@@ -92,7 +91,7 @@ func (d *Differential) searchStretch(ctx context.Context, trip *Trip, line *poly
 		task.Goals = slices.DeleteFunc(slices.Clone(trip.Goals), func(g hybrid.Goal) bool { return g.Point() != end.Point() })
 	}
 	path, err := d.search.Search(ctx, trip.Work, task)
-	if _, shut := errors.AsType[*hybrid.ShutError](err); shut || errors.Is(err, hybrid.ErrGaveUp) || errors.Is(err, search.ErrUnreachable) {
+	if foundNothing(err) {
 		return safe, nil
 	}
 	if err != nil {

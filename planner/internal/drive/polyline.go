@@ -21,6 +21,8 @@ type vertex struct {
 	turn        float64
 	turning     price
 	driving     price
+
+	settledAt float64 // the step by which it was no use to move it, since it was last priced
 }
 
 // price is what a turn or a leg costs. One that is not safe has an infinite penalty and no gap.
@@ -95,6 +97,7 @@ func (l *polyline) price(place int, part []vertex, endsLine bool, limit float64)
 	last, cost := len(part)-1, 0.0
 	for i := range part {
 		v := &part[i]
+		v.settledAt = 0
 		switch {
 		case i < last:
 			v.yaw, v.length = curves.Bearing(v.at, part[i+1].at, v.reverse), v.at.Distance(part[i+1].at)

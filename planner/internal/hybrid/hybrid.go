@@ -8,10 +8,12 @@
 package hybrid
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"image"
 	"math"
+	"slices"
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/body"
@@ -24,6 +26,7 @@ import (
 type ShutError struct {
 	AtGoal   bool
 	Farthest costmap.Point // how far the search had got from that end
+	leapt    bool          // with coarse steps among its own
 }
 
 func (*ShutError) Error() string {
@@ -39,14 +42,18 @@ type Search struct {
 	bounds image.Rectangle
 
 	vehicle  Vehicle
-	lattices [levels]lattice
+	lattices [finest + 1]lattice
 	trees    [2]tree // from the start and from the goal
 	nearEnd  float64 // how far from an end finer levels apply, and curves to it are tried
 	district float64 // the side of the squares in which the trees look for each other
 
+	mostReverse float64
+	leaps       bool // a car takes coarse steps where there is room
+
 	best         Path // of the current attempt
 	bestCost     float64
 	curves       []curves.Curve
+	efforts      []float64 // of the curves
 	steps, spare []step
 }
 
@@ -57,7 +64,7 @@ func New(robot *body.Body, vehicle Vehicle) *Search {
 	for level := range s.lattices {
 		s.lattices[level] = vehicle.lattice(level, robot.CoreRadius())
 	}
-	s.district = 4 * s.lattices[0].step
+	s.district = 4 * s.lattices[standard].step
 	s.nearEnd = 2*vehicle.Radius + s.district + robot.Rule.Shape.Swing()
 	s.trees = [2]tree{{guide: tiles.NewGuide(model)}, {guide: tiles.NewGuide(model), backward: true}}
 	return s
@@ -71,12 +78,12 @@ type Goal struct {
 
 // Task is one search's input.
 type Task struct {
-	Body      *body.Body
-	Start     curves.Pose
-	Goals     []Goal       // near each other, the best first
-	From, To  costmap.Cell // passable cells at or near the body's core, at the start and at the first goal
-	Landmarks *tiles.Landmarks
-	Effort    Effort
+	Body        *body.Body
+	Start       curves.Pose
+	Goals       []Goal       // near each other, the best first
+	From, To    costmap.Cell // passable cells at or near the body's core, at the start and at the first goal
+	MostReverse float64      // how far the whole path may back up, if the vehicle can
+	Effort      Effort
 }
 
 // Effort says how long a search goes on before it gives up.
@@ -85,8 +92,8 @@ type Effort uint8
 // The efforts.
 const (
 	Thorough Effort = iota // until every motion has been tried
-	Local                  // briefly at each level of detail, along the grid route
-	Brief                  // briefly at the coarsest level
+	Local                  // briefly, at the first level of detail that gets the body out of both ends
+	Brief                  // briefly at the standard level
 )
 
 // Path is a drivable path.
@@ -95,57 +102,116 @@ type Path struct {
 	Pieces     []curves.Piece
 }
 
-// thoroughNodes is the size from which a tree that dies is not tried again in finer steps.
+// thoroughNodes is the number of expansions from which a tree that dies is not tried again in finer steps.
 const thoroughNodes = 100_000
 
 // Expansions that may follow the first solution. A car's is seldom its best, and is hard to better afterwards.
-const carPatience, pivotingPatience = 2000, 300
+const carPatience, pivotingPatience = 300, 40
 
 // expansionWork is how many cells of a grid search take as long as one expansion.
 const expansionWork = 200
 
-// Search finds a path. q counts the work.
+// Search finds a path. q counts the work. Earlier searches and the planner's tables have no bearing on the result.
 func (s *Search) Search(ctx context.Context, q *search.Query, task Task) (Path, error) {
 	defer s.release()
-	s.body = task.Body
-	length, err := s.trees[0].guide.Aim(ctx, q, task.From, task.To, task.Landmarks)
+	s.body, s.mostReverse, s.leaps = task.Body, task.MostReverse, true
+	var path Path
+	err, forwardOnly := ErrGaveUp, s.vehicle.Radius > 0 && task.MostReverse == 0
+	if forwardOnly {
+		path, err = s.searchAhead(ctx, q, &task, false)
+	}
+	if !errors.Is(err, ErrGaveUp) || forwardOnly && task.Effort != Thorough {
+		return path, err
+	}
+	budget, err := s.aim(ctx, q, &task)
 	if err != nil {
 		return Path{}, err
 	}
-	if _, err := s.trees[1].guide.Aim(ctx, q, task.To, task.From, task.Landmarks); err != nil {
-		return Path{}, err
-	}
-	budget := 3000 + 10*int(length/s.lattices[0].step)
-	if task.Effort == Brief {
-		return s.attempt(ctx, q, task, 0, budget)
-	}
-	var shut [levels]bool
-	path, err := s.attemptLevels(ctx, q, task, budget, &shut)
-	if task.Effort == Local || !errors.Is(err, ErrGaveUp) {
+	path, level, err := s.firstAttempts(ctx, q, &task, budget)
+	switch {
+	case !errors.Is(err, ErrGaveUp) || task.Effort == Brief:
+		return path, err
+	case task.Effort == Local && s.vehicle.Radius > 0:
+		return s.searchAhead(ctx, q, &task, true)
+	case task.Effort == Local:
 		return path, err
 	}
+	if path, err = s.persist(ctx, q, &task, level, budget); !errors.Is(err, ErrGaveUp) {
+		return path, err
+	}
+	return s.exhaust(ctx, q, &task)
+}
+
+func (s *Search) searchAhead(ctx context.Context, q *search.Query, task *Task, hasChoice bool) (Path, error) {
+	budget, err := s.aimAhead(ctx, q, task, hasChoice)
+	if err != nil {
+		return Path{}, err
+	}
+	path, _, err := s.firstAttempts(ctx, q, task, budget)
+	return path, err
+}
+
+// firstAttempts makes one at the standard level, and finer ones for as long as a tree dies. It returns the last one's level too.
+func (s *Search) firstAttempts(ctx context.Context, q *search.Query, task *Task, budget int) (path Path, level int, err error) {
+	defer func() { s.leaps = true }()
+	for level = standard; ; {
+		path, err = s.attempt(ctx, q, task, level, budget)
+		shut, isShut := errors.AsType[*ShutError](err)
+		switch {
+		case !isShut || task.Effort == Brief:
+			return path, level, err
+		case shut.leapt && s.vehicle.Radius > 0: // a coarse step may have missed the way
+			s.leaps = false
+		case level == finest:
+			return path, level, err
+		default:
+			level, s.leaps = level+1, true
+		}
+	}
+}
+
+func isShut(err error) bool {
+	_, shut := errors.AsType[*ShutError](err)
+	return shut
+}
+
+// persist follows an attempt that gave up with finer ones, and with ways round the place where it was stuck.
+func (s *Search) persist(ctx context.Context, q *search.Query, task *Task, level, budget int) (Path, error) {
+	if level < finest {
+		if path, err := s.attempt(ctx, q, task, level+1, budget); !errors.Is(err, ErrGaveUp) && !isShut(err) {
+			return path, err
+		}
+	}
+	if path, err := s.goRound(ctx, q, task, level); !errors.Is(err, ErrGaveUp) {
+		return path, err
+	}
+	_, err := s.aim(ctx, q, task)
+	for err = cmp.Or(err, ErrGaveUp); level <= finest && errors.Is(err, ErrGaveUp); level++ {
+		var path Path
+		if path, err = s.attempt(ctx, q, task, level, budget<<(level+1)); err == nil {
+			return path, nil
+		}
+	}
+	if isShut(err) {
+		return Path{}, ErrGaveUp
+	}
+	return Path{}, err
+}
+
+// exhaust tries every motion, at finer levels for as long as the tree that dies is small.
+func (s *Search) exhaust(ctx context.Context, q *search.Query, task *Task) (Path, error) {
 	for i := range s.trees { // the way may lie far from the grid route
 		if err := s.trees[i].guide.Complete(ctx, q); err != nil {
 			return Path{}, err
 		}
 	}
-	return s.attemptLevels(ctx, q, task, math.MaxInt>>levels, &shut)
-}
-
-// attemptLevels tries each level of detail that has not been found shut, with twice the budget of the one before.
-func (s *Search) attemptLevels(ctx context.Context, q *search.Query, task Task, budget int, shut *[levels]bool) (Path, error) {
-	for level := range levels {
-		if shut[level] {
-			continue
-		}
-		path, err := s.attempt(ctx, q, task, level, budget<<level)
-		_, shut[level] = errors.AsType[*ShutError](err)
-		finerMayDo := level < levels-1 && s.trees[0].nodes.count+s.trees[1].nodes.count <= thoroughNodes
-		if !errors.Is(err, ErrGaveUp) && (!shut[level] || !finerMayDo) {
+	s.leaps = false
+	for level := standard; ; level++ {
+		path, err := s.attempt(ctx, q, task, level, math.MaxInt)
+		if !isShut(err) || level == finest || s.trees[0].closed.count+s.trees[1].closed.count > thoroughNodes {
 			return path, err
 		}
 	}
-	return Path{}, ErrGaveUp
 }
 
 // release lets go of trees that grew large, so that one hopeless search does not hold its memory for good.
@@ -158,17 +224,21 @@ func (s *Search) release() {
 }
 
 // attempt grows the two trees in turn. Near the ends and near obstacles they use the given level of detail.
-func (s *Search) attempt(ctx context.Context, q *search.Query, task Task, level, budget int) (Path, error) {
+func (s *Search) attempt(ctx context.Context, q *search.Query, task *Task, level, budget int) (Path, error) {
 	for i := range s.trees {
 		s.trees[i].clear()
 	}
+	s.trees[0].lastYaw, s.trees[1].lastYaw = task.Goals[0].Yaw, task.Start.Yaw
+	if slices.ContainsFunc(task.Goals, func(g Goal) bool { return g.Yaw != task.Goals[0].Yaw }) {
+		s.trees[0].lastYaw = math.NaN()
+	}
 	apart := float32(task.Start.Point().Distance(task.Goals[0].Point()))
-	s.add(&s.trees[0], node{pose: task.Start, parent: none, estimate: apart})
+	s.add(&s.trees[0], node{pose: task.Start, parent: none, estimate: apart, swept: true})
 	for _, goal := range task.Goals {
-		s.add(&s.trees[1], node{pose: goal.Pose, cost: goal.Cost, parent: none, estimate: apart})
+		s.add(&s.trees[1], node{pose: goal.Pose, cost: goal.Cost, parent: none, estimate: apart, swept: true})
 	}
 	for i := range s.trees {
-		if t := &s.trees[i]; level > 0 && s.cramped(t.nodes.at(0).pose) {
+		if t := &s.trees[i]; level > standard && s.cramped(t.nodes.at(0).pose) {
 			s.peel(t)
 		}
 	}
@@ -179,34 +249,51 @@ func (s *Search) attempt(ctx context.Context, q *search.Query, task Task, level,
 	}
 	for turn := 0; turn < budget; turn++ {
 		t, other := &s.trees[turn%2], &s.trees[1-turn%2]
-		i := t.next()
+		i := s.next(t)
 		if !math.IsInf(s.bestCost, 1) && (i == none || t.nodes.at(i).rank() >= s.bestCost) {
 			break
 		}
 		if i == none {
-			return Path{}, &ShutError{AtGoal: t.backward, Farthest: t.nodes.leastEstimate().pose.Point()}
+			return Path{}, &ShutError{AtGoal: t.backward, Farthest: t.nodes.leastEstimate().pose.Point(), leapt: t.leapt}
 		}
-		if err := q.Hold((t.nodes.count + other.nodes.count) * bytesPerNode); err != nil {
-			return Path{}, err
-		}
-		at := t.nodes.at(i).pose.Point()
-		q.Work += expansionWork
-		if err := q.Expand(ctx, search.CellArea(at.Floor())); err != nil {
+		n := t.nodes.at(i)
+		if err := s.spend(ctx, q, n); err != nil {
 			return Path{}, err
 		}
 		if s.meet(t, other, i) {
 			budget = min(budget, turn+patience)
 		}
-		if level > 0 && (at.Distance(t.nodes.at(0).pose.Point()) < s.nearEnd || s.cramped(t.nodes.at(i).pose)) {
-			s.expand(t, i, level)
-		} else {
-			s.expand(t, i, 0)
-		}
+		detail := s.levelAt(n, level, n.pose.Point().Distance(t.nodes.at(0).pose.Point()) < s.nearEnd)
+		t.leapt = t.leapt || detail == coarse
+		s.expand(t, i, detail)
 	}
 	if math.IsInf(s.bestCost, 1) {
 		return Path{}, ErrGaveUp
 	}
 	return s.best, nil
+}
+
+// spend accounts for the expansion of a node, and returns an error if the search must stop.
+func (s *Search) spend(ctx context.Context, q *search.Query, n *node) error {
+	q.Work += expansionWork
+	return cmp.Or(q.Hold((s.trees[0].nodes.count+s.trees[1].nodes.count)*bytesPerNode), q.Expand(ctx, search.CellArea(n.pose.Point().Floor())))
+}
+
+// leapingRoom is the share of a step that a car must have beyond its margin to take coarse ones.
+const leapingRoom = 0.15
+
+// levelAt returns the level of detail at which to expand a node.
+func (s *Search) levelAt(n *node, most int, nearRoot bool) int {
+	margin, step := s.body.Rule.Margin, s.lattices[standard].step
+	switch {
+	case s.vehicle.Radius == 0 && s.body.SpinGap(n.pose.Point()) > margin+step:
+		return coarse
+	case s.vehicle.Radius > 0 && s.leaps && float64(n.gap) > margin+leapingRoom*step:
+		return coarse
+	case most > standard && (nearRoot || s.cramped(n.pose)):
+		return most
+	}
+	return standard
 }
 
 // cramped reports whether the body has less than a short step to spare.

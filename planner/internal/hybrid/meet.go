@@ -17,7 +17,10 @@ func (s *Search) meet(t, other *tree, i int32) bool {
 	here := district(n.pose.Point())
 	n.earlier, t.expanded[here] = latest(t, here), i+1
 
-	if n.pose.Point().Distance(other.nodes.at(0).pose.Point()) < s.nearEnd && s.join(t, i, 0) {
+	// A long curve is dear to try and seldom safe, so once the tree is large only some nodes try one.
+	toRoot := n.pose.Point().Distance(other.nodes.at(0).pose.Point())
+	every := 1 + int(float64(min(t.closed.count/32, 8))*toRoot/s.nearEnd)
+	if toRoot < s.nearEnd && t.closed.count%every == 0 && s.join(t, i, 0) {
 		return true
 	}
 	sin, cos := math.Sincos(n.pose.Yaw)
@@ -38,6 +41,18 @@ func (s *Search) meet(t, other *tree, i int32) bool {
 			best, least = j, cost
 		}
 	}
+	if best != none {
+		return s.join(t, i, best)
+	}
+	// Trees that pass each other head on are joined by turning round, where there is room for that.
+	if s.vehicle.Radius == 0 || s.mostReverse == 0 || float64(n.gap) < s.body.Roomy() {
+		return false
+	}
+	for j, seen := latest(other, here), 0; j != none && seen < mostCandidates; j, seen = other.nodes.at(j).earlier, seen+1 {
+		if m := other.nodes.at(j); m.cost < least && float64(m.gap) >= s.body.Roomy() {
+			best, least = j, m.cost
+		}
+	}
 	return best != none && s.join(t, i, best)
 }
 
@@ -49,10 +64,10 @@ func (s *Search) join(t *tree, own, others int32) bool {
 	}
 	a, b := s.trees[0].nodes.at(own), s.trees[1].nodes.at(others)
 	left := s.bestCost - a.cost - b.cost
-	if left <= a.pose.Point().Distance(b.pose.Point()) {
+	if float64(a.reversed+b.reversed) > s.mostReverse || left <= a.pose.Point().Distance(b.pose.Point()) {
 		return false
 	}
-	curve, cost, ok := s.connect(a.pose, b.pose, a.drive(), b.drive(), func(effort float64) float64 { return left - effort })
+	curve, cost, ok := s.connect(a.pose, b.pose, a.drive(), b.drive(), s.mostReverse-float64(a.reversed+b.reversed), func(effort float64) float64 { return left - effort })
 	if ok {
 		path := &s.best
 		path.Pieces, path.Start = s.trees[0].appendBranch(nil, own)
@@ -65,8 +80,8 @@ func (s *Search) join(t *tree, own, others int32) bool {
 
 // Connect returns the curve of least effort between two poses, if it is safe.
 func (s *Search) Connect(robot *body.Body, from, to curves.Pose) (Path, bool) {
-	s.body = robot
-	curve, _, ok := s.connect(from, to, curves.Piece{}, curves.Piece{}, func(float64) float64 { return math.Inf(1) })
+	s.body, s.mostReverse = robot, unlimited
+	curve, _, ok := s.connect(from, to, curves.Piece{}, curves.Piece{}, unlimited, func(float64) float64 { return math.Inf(1) })
 	return Path{from, to, curve.Pieces()}, ok
 }
 
@@ -91,29 +106,48 @@ func (v Vehicle) Approach(from curves.Pose, to costmap.Point) float64 {
 	return from.Yaw + direction*(math.Atan2(left-centre, ahead)+math.Asin(centre/math.Hypot(ahead, left-centre)))
 }
 
-// shortestLeg is the least distance between two cusps that is worth asking a follower to drive.
-const shortestLeg = 0.5
-
 // connect returns the curve of least effort between two poses and its cost, if it is safe and
 // its penalty is within the allowance for its effort.
-func (s *Search) connect(from, to curves.Pose, before, after curves.Piece, allowance func(effort float64) float64) (best curves.Curve, cost float64, ok bool) {
+func (s *Search) connect(from, to curves.Pose, before, after curves.Piece, mostReverse float64, allowance func(effort float64) float64) (best curves.Curve, cost float64, ok bool) {
 	s.curves = s.vehicle.appendCurves(s.curves[:0], from, to, s.mayReverse(from.Point()) && s.mayReverse(to.Point()))
-	least, chosen := math.Inf(1), 0
+	tries := 1
+	switch {
+	case s.vehicle.Radius == 0:
+		tries = 2 // the other direction needs other turns
+	case s.vehicle.steerPenalty > 0:
+		s.curves = s.vehicle.appendGentleCurves(s.curves, from, to, before.Length < 0 || after.Length < 0)
+		tries = 3
+	}
+	s.efforts = s.efforts[:0]
 	for i := range s.curves {
-		if effort := s.vehicle.effortBetween(before, s.curves[i].Pieces(), after); effort < least && !twitches(s.curves[i].Pieces()) {
-			chosen, least = i, effort
+		pieces, effort := s.curves[i].Pieces(), math.Inf(1)
+		if reversed(pieces) <= mostReverse && !s.vehicle.twitches(before, pieces, after) {
+			effort = s.vehicle.effortBetween(before, pieces, after)
+		}
+		s.efforts = append(s.efforts, effort)
+	}
+	for ; tries > 0 && len(s.curves) > 0; tries-- {
+		least := slices.Min(s.efforts)
+		if math.IsInf(least, 1) {
+			break
+		}
+		chosen := slices.Index(s.efforts, least)
+		if penalty, ok := s.sweep(from, s.curves[chosen].Pieces(), allowance(least)); ok {
+			return s.curves[chosen], least + penalty, true
+		}
+		s.efforts[chosen] = math.Inf(1)
+	}
+	return best, 0, false
+}
+
+// reversed returns how far pieces back up.
+func reversed(pieces []curves.Piece) (distance float64) {
+	for _, p := range pieces {
+		if p.Length < 0 {
+			distance -= p.Length
 		}
 	}
-	if math.IsInf(least, 1) {
-		return best, 0, false
-	}
-	penalty, ok := s.sweep(from, s.curves[chosen].Pieces(), allowance(least))
-	if !ok && s.vehicle.Radius == 0 && len(s.curves) == 2 { // the other direction needs other turns
-		chosen = 1 - chosen
-		least = s.vehicle.effortBetween(before, s.curves[chosen].Pieces(), after)
-		penalty, ok = s.sweep(from, s.curves[chosen].Pieces(), allowance(least))
-	}
-	return s.curves[chosen], least + penalty, ok
+	return distance
 }
 
 // sweep returns the penalty of pieces, if they are safe and it is within a limit.
@@ -131,17 +165,20 @@ func (s *Search) sweep(from curves.Pose, pieces []curves.Piece, limit float64) (
 	return penalty, true
 }
 
-// twitches reports whether a curve changes direction for less than the shortest leg.
-func twitches(pieces []curves.Piece) bool {
+// twitches reports whether a curve has a leg that is too short, beside a cusp. The pieces before and after it are long enough.
+func (v Vehicle) twitches(before curves.Piece, pieces []curves.Piece, after curves.Piece) bool {
 	leg, cusps := 0.0, false
+	if before.Length != 0 {
+		leg = math.Copysign(v.ShortestLeg, before.Length)
+	}
 	for _, p := range pieces {
 		if leg*p.Length < 0 {
-			if math.Abs(leg) < shortestLeg {
+			if math.Abs(leg) < v.ShortestLeg {
 				return true
 			}
 			leg, cusps = 0, true
 		}
 		leg += p.Length
 	}
-	return cusps && math.Abs(leg) < shortestLeg
+	return (cusps || leg*after.Length < 0) && leg*after.Length <= 0 && math.Abs(leg) < v.ShortestLeg
 }

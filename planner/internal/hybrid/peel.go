@@ -1,6 +1,10 @@
 package hybrid
 
-import "gridstar/planner/internal/curves"
+import (
+	"math"
+
+	"gridstar/planner/internal/curves"
+)
 
 // peel grows branches from a tree's first root that ease the body away from a wall alongside it, by turns
 // too slight for any lattice.
@@ -46,14 +50,40 @@ func (s *Search) bend(t *tree, parent int32, piece curves.Piece) int32 {
 // extend opens the pose that a piece leads to, whatever else is in its bin. It returns none if that is not safe.
 func (s *Search) extend(t *tree, parent int32, piece curves.Piece) int32 {
 	from := t.nodes.at(parent)
-	n, start := s.child(t, parent, newMotion(piece), curves.Heading(from.pose.Yaw))
+	n := s.child(t, parent, newMotion(piece), curves.Heading(from.pose.Yaw))
 	if !n.pose.Point().Floor().In(s.bounds) || piece.Length < 0 && !s.mayReverse(from.pose.Point()) {
 		return none
 	}
-	swept, ok := s.body.Sweep(start, n.piece, unlimited)
-	if !ok {
+	if !s.sweepNode(t, &n) {
 		return none
 	}
-	n.cost += swept.Penalty
 	return s.add(t, n)
+}
+
+// cutShort replaces a fine step at full lock that is not safe with as much of it as is, as a driver uses all the room
+// there is in a tight turn. It reports false if that is too little, or leads nowhere new.
+func (s *Search) cutShort(t *tree, n *node) bool {
+	const halvings = 3
+	whole, level := n.piece, int(n.level)
+	if atFullLock := math.Abs(whole.Turn)*s.vehicle.Radius > 0.99*math.Abs(whole.Length); level <= standard || s.vehicle.Radius == 0 || !atFullLock {
+		return false
+	}
+	parent := t.nodes.at(n.parent)
+	if t.backward {
+		whole.Turn = -whole.Turn // as child takes it
+	}
+	least := s.vehicle.ShortestLeg / math.Abs(whole.Length)
+	if parent.drive().Length*whole.Length > 0 {
+		least = 1.0 / (1 << halvings)
+	}
+	heading, safe, unsafe := curves.Heading(parent.pose.Yaw), 0.0, 1.0
+	for round, share := 0, least; round <= halvings && share < 1; round, share = round+1, (safe+unsafe)/2 {
+		if shorter := s.child(t, n.parent, newMotion(whole.Share(share)), heading); s.sweepNode(t, &shorter) {
+			*n, safe = shorter, share
+		} else if unsafe = share; safe == 0 {
+			return false
+		}
+	}
+	n.bin = s.lattices[level].bin(n.pose, level, n.reversing)
+	return safe > 0 && !t.closed.has(n.bin)
 }

@@ -5,7 +5,7 @@ import "math"
 const chunkShift, chunkSize = 10, 1 << 10
 
 // bytesPerNode is what a node takes with its share of the bins and the open list, and of what those leave behind as they grow.
-const bytesPerNode = 160
+const bytesPerNode = 128
 
 // pool holds nodes in chunks, so that growing it copies nothing.
 type pool struct {
@@ -29,7 +29,7 @@ func (p *pool) add(n node) int32 {
 func (p *pool) leastEstimate() *node {
 	best := &node{estimate: math.MaxFloat32}
 	for i := range int32(p.count) {
-		if p.at(i).estimate < best.estimate {
+		if p.at(i).swept && p.at(i).estimate < best.estimate {
 			best = p.at(i)
 		}
 	}

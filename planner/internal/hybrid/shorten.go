@@ -5,18 +5,26 @@ import (
 	"math"
 
 	"gridstar/planner/internal/curves"
-	"gridstar/planner/internal/search"
 )
 
 // step is a piece of a path, with the pose at which it ends and the path's running totals there.
 type step struct {
 	curves.Piece
-	end             curves.Pose
-	effort, penalty float64
+	end                       curves.Pose
+	effort, penalty, reversed float64
 }
 
+// steerShare is what steering from straight to full lock costs, as a share of the turning radius.
+const steerShare = 0.7
+
+// nearnessShare is the share of the effort that a short cut saves which it may spend on coming nearer to obstacles.
+const nearnessShare = 0.05
+
 // Shorten replaces stretches of the path that Search has just returned with analytic curves that cost less, until ctx ends.
+// Here steering costs too, so curves are wide where there is room.
 func (s *Search) Shorten(ctx context.Context, path Path) Path {
+	s.vehicle.steerPenalty = steerShare * s.vehicle.Radius
+	defer func() { s.vehicle.steerPenalty = 0 }()
 	s.steps = append(s.steps[:0], step{end: path.Start})
 	for _, piece := range path.Pieces {
 		s.steps = s.appendStep(s.steps, piece)
@@ -35,13 +43,13 @@ func (s *Search) Shorten(ctx context.Context, path Path) Path {
 func (s *Search) appendStep(steps []step, piece curves.Piece) []step {
 	parts := 1
 	if piece.Turn == 0 {
-		parts = max(1, int(math.Abs(piece.Length)/s.lattices[0].step/2))
+		parts = max(1, int(math.Abs(piece.Length)/s.lattices[standard].step/2))
 	}
 	part := piece.Share(1 / float64(parts))
 	for range parts {
 		last := steps[len(steps)-1]
 		swept, _ := s.body.Sweep(last.end, part, math.Inf(1))
-		steps = append(steps, step{part, part.From(last.end), last.effort + s.vehicle.Effort(part) + s.vehicle.change(last.Piece, part), last.penalty + swept.Penalty})
+		steps = append(steps, step{part, part.From(last.end), last.effort + s.vehicle.Effort(part) + s.vehicle.change(last.Piece, part), last.penalty + swept.Penalty, last.reversed + max(0, -part.Length)})
 	}
 	return steps
 }
@@ -62,8 +70,9 @@ func (s *Search) cut(ctx context.Context, pass int) {
 			before := s.steps[len(s.steps)-1].Piece
 			replaced := old[to].effort - old[from].effort + s.vehicle.change(old[to].Piece, after) +
 				s.vehicle.change(before, old[from+1].Piece) - s.vehicle.change(old[from].Piece, old[from+1].Piece)
-			curve, _, ok := s.connect(old[from].end, old[to].end, before, after, func(effort float64) float64 {
-				return old[to].penalty - old[from].penalty + min(search.ShortCutAllowance*(replaced-effort), replaced-effort) + 1e-6
+			mayReverse := s.mostReverse - s.steps[len(s.steps)-1].reversed - (old[last].reversed - old[to].reversed) + 1e-6
+			curve, _, ok := s.connect(old[from].end, old[to].end, before, after, mayReverse, func(effort float64) float64 {
+				return old[to].penalty - old[from].penalty + min(nearnessShare*(replaced-effort), replaced-effort) + 1e-6
 			})
 			if ok {
 				reached, best = to, curve
@@ -71,13 +80,14 @@ func (s *Search) cut(ctx context.Context, pass int) {
 			return ok
 		}
 		// Near poses can be hard to join where far ones are easy, so one miss does not end the doubling.
+		const mostMisses = 4
 		missed, misses := last+1, 0
-		for ahead := 2; reached < last && misses < 2 && ctx.Err() == nil; ahead *= 2 {
+		for ahead := 2; reached < last && misses < mostMisses && ctx.Err() == nil; ahead *= 2 {
 			switch to := min(from+ahead, last); {
 			case try(to):
 				missed, misses = last+1, 0
 			case to == last:
-				missed, misses = min(missed, to), 2
+				missed, misses = min(missed, to), mostMisses
 			default:
 				missed, misses = min(missed, to), misses+1
 			}

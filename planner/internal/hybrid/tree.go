@@ -15,22 +15,33 @@ const heuristicWeight = 1.25
 
 // tree is Hybrid A* from one end. That from the goal grows backward in time.
 type tree struct {
-	backward bool
-	guide    *tiles.Guide // toward the other end
-	nodes    pool
-	open     search.Heap
-	bins     map[uint64]int32       // the cheapest node in each bin
-	expanded map[costmap.Cell]int32 // the latest node expanded in each district
+	backward                      bool
+	guide                         *tiles.Guide // toward the other end
+	estimateWeight, penaltyWeight float64
+	unguided                      bool    // it floods, and has no use for estimates
+	leapt                         bool    // it has taken coarse steps
+	lastYaw                       float64 // that of the other end; NaN if that has several
+	nodes                         pool
+	open                          search.Heap
+	closed                        binSet                 // the bins that a node has been expanded in
+	expanded                      map[costmap.Cell]int32 // the latest node expanded in each district
 }
 
 type node struct {
 	pose     curves.Pose
 	piece    curves.Piece // as it is driven: from the parent or, in a backward tree, to it
-	cost     float64
+	cost     float64      // until it is swept, without the penalty of its piece
+	bin      uint64       // 0 if it is to be expanded whatever else has been
 	estimate float32
-	parent   int32 // none at a root
-	earlier  int32 // the node expanded before it in its district
-	closed   bool  // expanded, or beaten by a cheaper node in its bin
+	penalty  float32 // the part of the cost that is for nearness
+	rate     float32 // the penalty for each cell that its piece moves the body; until it is swept, its parent's
+	travel   float32 // of its piece
+	reversed float32 // in all, from the root
+	gap      float32 // about the least along its piece
+	parent   int32   // none at a root
+	earlier  int32   // the node expanded before it in its district
+	level    uint8   // of detail, of its piece
+	swept    bool    // its piece is known to be safe
 	// Which way it last drove, through any turns on the spot. Neither is set at a root.
 	advancing, reversing bool
 }
@@ -48,23 +59,43 @@ func (n *node) drive() curves.Piece {
 
 const none, unlimited = -1, math.MaxFloat64
 
+// rank is the cost that a path through a node seems to have.
 func (n *node) rank() float64 { return n.cost + heuristicWeight*float64(n.estimate) }
 
-func (t *tree) clear() {
-	t.nodes.count = 0
-	t.open.Clear()
-	// Clearing a map takes as long as it was ever large.
-	if len(t.bins) > 1<<13 || t.bins == nil {
-		t.bins, t.expanded = map[uint64]int32{}, map[costmap.Cell]int32{}
+// key orders the open nodes.
+func (t *tree) key(n *node) uint64 {
+	penalty := float64(n.penalty)
+	if !n.swept {
+		penalty += likelyPenalty * float64(n.rate) * float64(n.travel)
 	}
-	clear(t.bins)
+	return math.Float64bits(n.cost - float64(n.penalty) + t.penaltyWeight*penalty + t.estimateWeight*float64(n.estimate))
+}
+
+// hurry weighs the estimate more, up to a limit, and then nearness less. A tree that has grown large is flooding
+// what lies before a dear place, which the guide knows nothing of.
+func (t *tree) hurry(mostWeight float64) {
+	const step, leastPenaltyWeight = 1.5, 0.125
+	weight := step * t.estimateWeight
+	t.estimateWeight = min(weight, mostWeight)
+	t.penaltyWeight = max(leastPenaltyWeight, t.penaltyWeight*t.estimateWeight/weight)
+	t.open.Rekey(func(item uint64) uint64 { return t.key(t.nodes.at(int32(item))) })
+}
+
+func (t *tree) clear() {
+	t.nodes.count, t.unguided, t.leapt = 0, false, false
+	t.estimateWeight, t.penaltyWeight = heuristicWeight, 1
+	t.open.Clear()
+	t.closed.clear()
+	if t.expanded == nil {
+		t.expanded = map[costmap.Cell]int32{}
+	}
 	clear(t.expanded)
 }
 
 // bin numbers the poses that count as the same at a level of detail.
 func (l *lattice) bin(pose curves.Pose, level int, reversing bool) uint64 {
 	heading := int(math.Floor(pose.Yaw*l.perRadian+0.5)) % l.headings
-	key := uint64(pose.X*l.perCell)<<36 | uint64(pose.Y*l.perCell)<<12 | uint64(heading+l.headings)%uint64(l.headings)<<3 | uint64(level)<<1
+	key := 1<<63 | uint64(pose.X*l.perCell)<<38 | uint64(pose.Y*l.perCell)<<14 | uint64(heading+l.headings)%uint64(l.headings)<<4 | uint64(level)<<1
 	if reversing {
 		key++
 	}
@@ -73,26 +104,61 @@ func (l *lattice) bin(pose curves.Pose, level int, reversing bool) uint64 {
 
 // add opens a node, whose estimate is a guess that the guide may better.
 func (s *Search) add(t *tree, n node) int32 {
-	if core := s.body.Core(n.pose); core.Floor().In(s.bounds) {
+	if core := s.body.Core(n.pose); !t.unguided && core.Floor().In(s.bounds) {
 		if cost, known := t.guide.Cost(core); known {
 			n.estimate = float32(cost)
 		}
 	}
+	if turning := s.vehicle.Radius * math.Abs(curves.Wrap(n.pose.Yaw-t.lastYaw)); turning > float64(n.estimate) && !t.unguided { // false for NaN
+		n.estimate = float32(turning)
+	}
 	i := t.nodes.add(n)
-	t.open.Push(math.Float64bits(n.rank()), uint64(i))
+	t.open.Push(t.key(&n), uint64(i))
 	return i
 }
 
-// next closes and returns the most promising node, or none.
-func (t *tree) next() int32 {
+// likelyPenalty is the share of its parent's rate that a node is ranked with until it is swept.
+const likelyPenalty = 0.8
+
+// next closes and returns the most promising node, or none. A piece is swept only when its node comes up,
+// which most never do (Cohen, Phillips and Likhachev, 2014).
+func (s *Search) next(t *tree) int32 {
 	for t.open.Len() > 0 {
-		_, i := t.open.Pop()
-		if n := t.nodes.at(int32(i)); !n.closed {
-			n.closed = true
-			return int32(i)
+		_, item := t.open.Pop()
+		n := t.nodes.at(int32(item))
+		if t.closed.has(n.bin) {
+			continue
 		}
+		if !n.swept {
+			if !s.sweepNode(t, n) && !s.cutShort(t, n) {
+				continue
+			}
+			if key := t.key(n); t.open.Len() > 0 && key > t.open.Least() {
+				t.open.Push(key, item)
+				continue
+			}
+		}
+		t.closed.add(n.bin)
+		if count := t.closed.count; count >= s.vehicle.hurriesFrom() && count&(count-1) == 0 {
+			t.hurry(s.vehicle.mostWeight())
+		}
+		return int32(item)
 	}
 	return none
+}
+
+// sweepNode adds the penalty of a node's piece to its cost, and reports whether the piece is safe.
+func (s *Search) sweepNode(t *tree, n *node) bool {
+	start := n.pose
+	if !t.backward {
+		start = t.nodes.at(n.parent).pose
+	}
+	swept, ok := s.body.Sweep(start, n.piece, unlimited)
+	n.cost += swept.Penalty
+	n.penalty += float32(swept.Penalty)
+	n.gap = float32(swept.Gap)
+	n.rate, n.swept = float32(swept.Penalty/max(float64(n.travel), 1e-9)), ok
+	return ok
 }
 
 // expand opens the poses that one motion leads to from a node.
@@ -103,50 +169,36 @@ func (s *Search) expand(t *tree, parent int32, level int) {
 		if m.Length == 0 { // a turn on the spot ends on a bin's heading, so that it lines up with the map's walls
 			m.Turn = math.Round((from.pose.Yaw+m.Turn)*l.perRadian)/l.perRadian - from.pose.Yaw
 		}
-		n, start := s.child(t, parent, m, heading)
-		if !n.pose.Point().Floor().In(s.bounds) || m.Length < 0 && !mayReverse && !s.mayReverse(n.pose.Point()) {
+		n := s.child(t, parent, m, heading)
+		if !n.pose.Point().Floor().In(s.bounds) || m.Length < 0 && (float64(n.reversed) > s.mostReverse || !mayReverse && !s.mayReverse(n.pose.Point())) {
 			continue
 		}
-		bin, limit := l.bin(n.pose, level, n.reversing), unlimited
-		rival, taken := t.bins[bin]
-		if taken {
-			limit = t.nodes.at(rival).cost - n.cost
-			if t.nodes.at(rival).closed || limit <= 0 {
-				continue
-			}
-		}
-		if swept, ok := s.body.Sweep(start, n.piece, limit); ok {
-			n.cost += swept.Penalty
-			if taken {
-				t.nodes.at(rival).closed = true
-			}
-			t.bins[bin] = s.add(t, n)
+		n.level = uint8(level)
+		if n.bin = l.bin(n.pose, level, n.reversing && !t.unguided); !t.closed.has(n.bin) {
+			s.add(t, n)
 		}
 	}
 }
 
-// child returns the node that a motion leads to from a parent with the given heading, at its cost on free cells,
-// and the pose from which its piece is driven.
-func (s *Search) child(t *tree, parent int32, m motion, heading costmap.Point) (n node, start curves.Pose) {
+// child returns the node that a motion leads to from a parent with the given heading, at its cost on free cells.
+func (s *Search) child(t *tree, parent int32, m motion, heading costmap.Point) node {
 	from := t.nodes.at(parent)
-	n = node{parent: parent, piece: m.Piece, estimate: from.estimate + float32(math.Abs(m.Length))}
+	n := node{parent: parent, piece: m.Piece, penalty: from.penalty, rate: from.rate, travel: float32(s.body.Travel(m.Piece)), estimate: from.estimate + float32(math.Abs(m.Length))}
 	if t.backward { // the mirror image of a motion ends here
 		m.chord, n.piece.Turn = m.chord.Scale(-1), -m.Turn
 	}
 	n.pose = curves.At(from.pose.Point().Add(m.chord.Rotate(heading)), from.pose.Yaw+m.Turn)
 	n.cost = from.cost + s.vehicle.Effort(n.piece) + s.vehicle.change(from.drive(), n.piece)
+	n.reversed = from.reversed + float32(max(0, -m.Length))
 	drive := latestDrive(from.drive(), n.piece)
 	n.advancing, n.reversing = drive.Length > 0, drive.Length < 0
-	if t.backward {
-		return n, n.pose
-	}
-	return n, from.pose
+	return n
 }
 
 // mayReverse reports whether the vehicle may back into or out of a point on the map.
 func (s *Search) mayReverse(at costmap.Point) bool {
 	v := &s.vehicle
-	return v.Reverses && (!v.ReversesOnlyWhenTight || s.body.SpinGap(at) < v.TurningGap)
+	return v.Reverses && s.mostReverse > 0 && (!v.ReversesOnlyWhenTight || s.body.SpinGap(at) < v.TurningGap)
 }
 
 // appendBranch appends the pieces from a node to its root, and returns the root too.

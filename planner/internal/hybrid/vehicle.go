@@ -16,12 +16,19 @@ type Vehicle struct {
 	ReversePenalty        float64 // times the cost of going forward
 	ChangePenalty         float64 // added for each change of direction
 	PivotPenalty          float64 // for each radian turned on the spot
+	ShortestLeg           float64 // the least distance between two cusps that is worth asking a follower to drive
+
+	steerPenalty float64 // for each change of steering from straight to full lock, while it rolls
 }
 
-// Levels of detail. Each halves the steps of the one before.
-const levels = 3
+// Levels of detail. Each halves the steps of the one before. The coarse one is for where there is room.
+const (
+	coarse = iota
+	standard
+	finest = standard + 2
+)
 
-// At the coarsest level, a step turns by this much at full lock, and headings fall in this many bins.
+// At the standard level, a step turns by this much at full lock, and headings fall in this many bins.
 const (
 	fullTurn    = 0.4
 	headingBins = 48
@@ -45,8 +52,16 @@ type lattice struct {
 }
 
 func (v Vehicle) lattice(level int, coreRadius float64) lattice {
-	fineness := float64(int(1) << level)
-	l := lattice{step: max(shortStep, fullTurn*v.Radius, coreRadius/2) / fineness, headings: headingBins << min(level, 1)}
+	fineness := math.Ldexp(1, level-standard)
+	l := lattice{step: max(shortStep, fullTurn*v.Radius, coreRadius/2) / fineness, headings: 2 * headingBins}
+	switch {
+	case level == standard:
+		l.headings = headingBins
+	case level == coarse && v.Radius == 0:
+		l.headings = 8
+	case level == coarse:
+		l.headings = 16
+	}
 	l.perCell, l.perRadian = 1.45/l.step, float64(l.headings)/(2*math.Pi) // every step leaves its bin
 	add := func(p curves.Piece) { l.motions = append(l.motions, newMotion(p)) }
 	if v.Radius == 0 {
@@ -83,6 +98,33 @@ func (v Vehicle) appendCurves(to []curves.Curve, a, b curves.Pose, reversing boo
 	return curves.AppendDubins(to, a, b, v.Radius)
 }
 
+// appendGentleCurves appends ways in one direction that take less than full lock.
+func (v Vehicle) appendGentleCurves(to []curves.Curve, a, b curves.Pose, mayReverse bool) []curves.Curve {
+	for _, wider := range [...]float64{2, 4, 10} {
+		to = curves.AppendDubins(to, a, b, wider*v.Radius)
+		if mayReverse {
+			to = curves.AppendBackwardDubins(to, a, b, wider*v.Radius)
+		}
+	}
+	return to
+}
+
+// hurriesFrom returns the size from which a tree hurries. A path of turns on the spot is easier to better afterwards.
+func (v Vehicle) hurriesFrom() int {
+	if v.Radius == 0 {
+		return 32
+	}
+	return 128
+}
+
+// mostWeight returns how far a tree that hurries may weigh the estimate. A car's must still care about cusps.
+func (v Vehicle) mostWeight() float64 {
+	if v.Radius == 0 {
+		return 8
+	}
+	return 2
+}
+
 // Effort returns the cost of a piece on free cells.
 func (v Vehicle) Effort(p curves.Piece) float64 {
 	switch {
@@ -99,7 +141,10 @@ func (v Vehicle) change(before, after curves.Piece) float64 {
 	if before.Length*after.Length < 0 {
 		return v.ChangePenalty
 	}
-	return 0
+	if v.steerPenalty == 0 || before.Length*after.Length == 0 {
+		return 0
+	}
+	return v.steerPenalty * v.Radius * math.Abs(after.Turn/after.Length-before.Turn/before.Length)
 }
 
 // latestDrive returns the later of two pieces, unless that is a turn on the spot.

@@ -20,6 +20,13 @@ func (h *Heap) Push(key, item uint64) {
 	h.siftUp(len(h.entries)-1, entry{key, item})
 }
 
+// Rekey gives each item a new key.
+func (h *Heap) Rekey(keyOf func(item uint64) uint64) {
+	for i, e := range h.entries {
+		h.siftUp(i, entry{keyOf(e.item), e.item})
+	}
+}
+
 func (h *Heap) siftUp(hole int, e entry) {
 	entries := h.entries
 	for hole > 0 && e.key < entries[(hole-1)/2].key {

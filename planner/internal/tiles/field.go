@@ -34,6 +34,9 @@ type Field struct {
 	touched []int32 // the slots that belong to this search
 	open    search.Heap
 
+	barriers []Barrier
+	barred   costmap.Raster // one tile, for cellsOf
+
 	source, target spot
 	estimate       estimate
 	line           straightLine
@@ -170,7 +173,7 @@ func (f *Field) solve(t tile) [4]int {
 	f.touch(slot + 1)
 	f.touch(slot + f.layout.stride)
 	lines := f.layout.lines(slot)
-	f.solver.load(f.model.Raster, t.corner())
+	f.solver.load(f.cellsOf(t))
 	f.solver.begin(&sides{&f.lines[lines[bottom]], &f.lines[lines[top]], &f.lines[lines[left]], &f.lines[lines[right]]})
 	if t == f.source.tile {
 		*f.solver.cost(f.source.within) = 0

@@ -23,14 +23,15 @@ func NewGuide(model *search.Model) *Guide {
 	own := *model
 	own.Diagonal, own.Multiplier = true, min(own.Multiplier, MaxMultiplier)
 	f := New(&own, search.Octile)
+	f.barred = costmap.Raster{Cells: make([]uint8, (size+2)*size), Stride: size}
 	return &Guide{field: f, solved: make([]int32, f.layout.slots())}
 }
 
-// Aim works out the costs to a goal as far as a start, and returns the start's, in cells. q counts the work.
-func (g *Guide) Aim(ctx context.Context, q *search.Query, start, goal costmap.Cell, landmarks *Landmarks) (float64, error) {
+// Aim works out the costs to a goal as far as a start, round some barriers, and returns the start's, in cells. q counts the work.
+func (g *Guide) Aim(ctx context.Context, q *search.Query, start, goal costmap.Cell, barriers []Barrier) (float64, error) {
 	f := g.field
 	g.forget()
-	f.Landmarks = landmarks
+	f.barriers = barriers
 	f.begin(goal, start)
 	best, err := f.spread(ctx, q, f.target, unreached, 0, math.MaxInt)
 	if err == nil && best == unreached && !errors.Is(f.whyUnreached(), ErrTooLong) {

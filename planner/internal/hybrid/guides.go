@@ -1,0 +1,53 @@
+package hybrid
+
+import (
+	"context"
+	"errors"
+
+	"gridstar/costmap"
+	"gridstar/planner/internal/curves"
+	"gridstar/planner/internal/search"
+	"gridstar/planner/internal/tiles"
+)
+
+// leastBudget is the expansions that an attempt may take, however short the route.
+const leastBudget = 1500
+
+// aim points the guides at the ends, round some barriers, and returns the expansions that an attempt may take.
+func (s *Search) aim(ctx context.Context, q *search.Query, task *Task, barriers ...tiles.Barrier) (budget int, err error) {
+	length, err := s.trees[0].guide.Aim(ctx, q, task.From, task.To, barriers)
+	if err == nil {
+		_, err = s.trees[1].guide.Aim(ctx, q, task.To, task.From, barriers)
+	}
+	return leastBudget + 5*int(length/s.lattices[standard].step), err
+}
+
+// aimAhead is aim for a car that leaves and arrives going forward. A barrier behind the start and one beyond the goal tell the guides,
+// which know no headings, that it cannot turn round in an aisle. With a choice, it leaves out one that shuts its end in.
+func (s *Search) aimAhead(ctx context.Context, q *search.Query, task *Task, hasChoice bool) (budget int, err error) {
+	both := []tiles.Barrier{s.barrier(task.From, task.Start.Yaw, -1), s.barrier(task.To, task.Goals[0].Yaw, 1)}
+	for _, barriers := range [][]tiles.Barrier{both, both[:1], both[1:]} {
+		if budget, err = s.aim(ctx, q, task, barriers...); !errors.Is(err, search.ErrUnreachable) {
+			return budget, err
+		}
+		if !hasChoice {
+			break
+		}
+	}
+	return 0, ErrGaveUp
+}
+
+// barrier returns a line across a heading, just before or behind a cell. On each side it is as long as a half turn is wide, or ends at an obstacle.
+func (s *Search) barrier(cell costmap.Cell, yaw, ahead float64) tiles.Barrier {
+	const away, radius = 3, 1
+	heading := curves.Heading(yaw)
+	middle := costmap.Middle(cell).Add(heading.Scale(ahead * away))
+	end := func(side float64) costmap.Point {
+		at, step := middle, costmap.Point{X: -heading.Y, Y: heading.X}.Scale(side)
+		for length := radius + 2.0; length < 2*s.vehicle.Radius && at.Floor().In(s.bounds) && s.body.Rule.Model.Open(at.Floor()); length++ {
+			at = at.Add(step)
+		}
+		return at
+	}
+	return tiles.Barrier{From: end(-1), To: end(1), Radius: radius}
+}
