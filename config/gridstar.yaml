@@ -155,8 +155,8 @@ escape: true
 
 # ---- Vehicles ----
 
-# grid turns on the spot; dubins is a car that only goes forward; reeds_shepp also reverses.
-# Takes grid, dubins or reeds_shepp.
+# grid turns on the spot; dubins is a car that only goes forward; reeds_shepp also reverses; omni also moves sideways.
+# Takes grid, dubins, reeds_shepp or omni.
 motion_model: grid
 
 # When a grid robot may back up: never; needed, only to leave or enter a place with no room to turn; or freely, at reverse_penalty.

@@ -92,9 +92,9 @@ func TestNav2FilesThatAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"amcl: {ros__parameters: {alpha1: 0.2}}":                                     "no planner_server and no global_costmap",
 		"a: {" + costmapFile("width: 1") + "}\nb: {" + costmapFile("width: 2") + "}": "keep one robot's",
-		plannerFile("GridBased: {tolerence: 1}"):                                     "did you mean tolerance?",
+		plannerFile("GridBased: {tolerancs: 1}"):                                     "did you mean tolerance?",
 		plannerFile("GridBased: {minimum_turning_radius: 1}"):                        "motion_model is not set",
-		plannerFile("GridBased: {motion_model_for_search: STATE_LATTICE}"):           "give grid, dubins or reeds_shepp",
+		plannerFile("GridBased: {motion_model_for_search: STATE_LATTICE}"):           "give grid, dubins, reeds_shepp or omni",
 		costmapFile("robot_radius: $(var radius)"):                                   "robot.yaml:1: robot_radius cannot be",
 	} {
 		if _, err := Load(file(t, text)); err == nil || !strings.Contains(err.Error(), want) {

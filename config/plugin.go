@@ -61,7 +61,7 @@ func (h Host) Load(files, parameters []string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	layers.Params = append(settings, forbidden...)
+	layers.Params = slices.Concat(settings, forbidden)
 	if err := layers.readFiles(); err != nil {
 		return Config{}, err
 	}
@@ -110,7 +110,7 @@ func pluginSettings(section Layer) (settings, ignored Layer, err error) {
 	settings = append(translated, settings...)
 	radius, isCar := settings.last("minimum_turning_radius")
 	if _, hasModel := settings.last("motion_model"); isCar && !hasModel {
-		return nil, nil, fmt.Errorf("%s: minimum_turning_radius is a car's, but motion_model is not set; give dubins, reeds_shepp or grid", radius.source)
+		return nil, nil, fmt.Errorf("%s: minimum_turning_radius is a car's, but motion_model is not set; give dubins or reeds_shepp, or another model", radius.source)
 	}
 	return settings, ignored, nil
 }

@@ -70,7 +70,7 @@ func schema(s *Settings) []section {
 			{"escape", boolean{&p.Escape}, "Give a robot that starts too close to an obstacle a way out."},
 		}},
 		{"Vehicles", []setting{
-			{"motion_model", oneOf(&p.MotionModel, planner.MotionModels()...), "grid turns on the spot; dubins is a car that only goes forward; reeds_shepp also reverses."},
+			{"motion_model", oneOf(&p.MotionModel, planner.MotionModels()...), "grid turns on the spot; dubins is a car that only goes forward; reeds_shepp also reverses; omni also moves sideways."},
 			{"reversing", oneOf(&p.Reversing, planner.Reversings()...), "When a grid robot may back up: never; needed, only to leave or enter a place with no room to turn; or freely, at reverse_penalty."},
 			{"minimum_turning_radius", between(&p.MinimumTurningRadius, planner.MinTurningRadius, planner.MaxTurningRadius), "A car's tightest turn, at its base frame, in metres."},
 			{"reverse_penalty", between(&p.ReversePenalty, 1, planner.MaxPenalty), "Reversing costs this many times as much as going forward."},

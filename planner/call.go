@@ -44,7 +44,7 @@ func (c *call) plan() (Path, error) {
 	if err == nil {
 		path, err = c.connect(&start, &goal)
 	}
-	if err == nil && !c.robot.rule.Pivots && c.request.Tolerance > 0 {
+	if err == nil && c.options.MotionModel.isCar() && c.request.Tolerance > 0 {
 		return c.orDirect(path, &start), nil
 	}
 	if !errors.Is(err, ErrGoalBlocked) && !errors.Is(err, ErrNoPath) {
@@ -164,7 +164,7 @@ func (c *call) publish(message string, rule *safety.Rule, start *end, poses []cu
 		path.Message += fmt.Sprintf("; its first %s are an escape, since the start %s",
 			c.scale.text(roundUp(max(path.EscapeLength, 1.0/perMetre))), c.blocked(ErrStartBlocked, c.request.Start, start.allowance.End).problem)
 	}
-	if c.options.OneDirectionAtATime && !c.request.WholePath && !rule.Pivots {
+	if c.options.OneDirectionAtATime && !c.request.WholePath && c.options.MotionModel.isCar() {
 		c.cutAtCusp(&path, poses)
 	}
 	return path, nil
@@ -209,7 +209,7 @@ func (c *call) searchFailure(err error) error {
 		return stopped(err)
 	}
 	place, limit, remedy := c.scale.frame.ToWorld(shut.Farthest), "it has no room to turn", ""
-	if c.robot.rule.Pivots {
+	if !c.options.MotionModel.isCar() {
 		limit = "its body does not fit"
 	}
 	if shut.AtGoal {

@@ -28,7 +28,7 @@ func newVehicle(tb testing.TB, grid *costmap.Grid, model MotionModel, radius flo
 	tb.Helper()
 	body := costmap.DefaultOptions()
 	body.Footprint = outline
-	j := judge{grid, body, radius, model != MotionDubins}
+	j := judge{grid, body, radius, model != MotionDubins, model == MotionOmni}
 	if model == MotionGrid {
 		j.radius = 0
 	}
@@ -218,15 +218,15 @@ func TestCarKeepsItsPathAndIsGivenOneDirectionAtATime(t *testing.T) {
 
 func TestRandomRobotsCanDriveTheirPathsWithinTheRule(t *testing.T) {
 	solved, tight := map[MotionModel]int{}, 0
-	searchtest.Seeds(t, 200, func(t *testing.T, random *rand.Rand) {
+	searchtest.Seeds(t, 250, func(t *testing.T, random *rand.Rand) {
 		grid, body := safetytest.World(random)
 		grid.Origin = costmap.Pose{X: random.NormFloat64(), Y: random.NormFloat64(), Yaw: float64(random.IntN(2)) * random.NormFloat64()}
-		model, radius := []MotionModel{MotionGrid, MotionGrid, MotionDubins, MotionReedsShepp}[random.IntN(4)], 0.0
-		if model != MotionGrid {
+		model, radius := []MotionModel{MotionGrid, MotionGrid, MotionDubins, MotionReedsShepp, MotionOmni}[random.IntN(5)], 0.0
+		if model.isCar() {
 			radius = (0.5 + 2*random.Float64()) * safetytest.Reach(body)
 		}
 		reversing := Reversings()[random.IntN(3)]
-		v := vehicle{judge: judge{grid, body, radius, model == MotionReedsShepp || model == MotionGrid && reversing != ReversingNever}}
+		v := vehicle{judge: judge{grid, body, radius, model != MotionDubins && (model != MotionGrid || reversing != ReversingNever), model == MotionOmni}}
 		v.Planner = build(t, grid, body, func(o *Options) {
 			o.MotionModel, o.MinimumTurningRadius, o.Reversing = model, max(radius, MinTurningRadius), reversing
 			o.Smooth, o.PoseSpacing, o.UseFinalApproachOrientation = random.IntN(6) != 0, []float64{0, 0, 0.02, 0.3}[random.IntN(4)], random.IntN(6) == 0
@@ -251,7 +251,7 @@ func TestRandomRobotsCanDriveTheirPathsWithinTheRule(t *testing.T) {
 			}
 		}
 	})
-	if min(solved[MotionGrid], solved[MotionDubins], solved[MotionReedsShepp], tight) < 25 {
+	if min(solved[MotionGrid], solved[MotionDubins], solved[MotionReedsShepp], solved[MotionOmni], tight) < 25 {
 		t.Errorf("too few cases were solved: %v, of which %d had a tight end", solved, tight)
 	}
 }

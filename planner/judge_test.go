@@ -16,6 +16,7 @@ type judge struct {
 	body     costmap.Options
 	radius   float64 // of the tightest turn; 0 turns on the spot
 	reverses bool
+	omni     bool
 }
 
 func turnBetween(from, to float64) float64 { return math.Atan2(math.Sin(to-from), math.Cos(to-from)) }
@@ -52,7 +53,7 @@ func (j judge) verdict(start costmap.Pose, poses []costmap.Pose) (findings, erro
 			return found, fmt.Errorf("pose %d turns %v rad in %v m", i, turn, chord)
 		}
 		ahead, aside := dx*math.Cos(heading)+dy*math.Sin(heading), dy*math.Cos(heading)-dx*math.Sin(heading)
-		if math.Abs(aside) > slip || ahead < -1e-5 && !j.reverses {
+		if math.Abs(aside) > slip && !j.omni || ahead < -1e-5 && !j.reverses {
 			return found, fmt.Errorf("pose %d is %v m ahead and %v m aside", i, ahead, aside)
 		}
 		if ahead*direction < 0 {
@@ -62,7 +63,7 @@ func (j judge) verdict(start costmap.Pose, poses []costmap.Pose) (findings, erro
 			direction = ahead
 		}
 		found.reversed += max(0, -ahead)
-		if j.radius == 0 {
+		if j.radius == 0 && !j.omni {
 			motion = append(motion, costmap.Pose{X: next.X, Y: next.Y, Yaw: at.Yaw})
 		}
 		at = costmap.Pose{X: next.X, Y: next.Y, Yaw: at.Yaw + turn}

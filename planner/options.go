@@ -53,10 +53,15 @@ const (
 	MotionGrid       MotionModel = "grid"        // it turns on the spot
 	MotionDubins     MotionModel = "dubins"      // a car that only goes forward
 	MotionReedsShepp MotionModel = "reeds_shepp" // a car that also reverses
+	MotionOmni       MotionModel = "omni"        // it also moves sideways, and turns as it goes
 )
 
 // MotionModels lists the valid motion models.
-func MotionModels() []MotionModel { return []MotionModel{MotionGrid, MotionDubins, MotionReedsShepp} }
+func MotionModels() []MotionModel {
+	return []MotionModel{MotionGrid, MotionDubins, MotionReedsShepp, MotionOmni}
+}
+
+func (m MotionModel) isCar() bool { return m == MotionDubins || m == MotionReedsShepp }
 
 // Reversing says when a robot that turns on the spot may back up.
 type Reversing string
@@ -151,7 +156,7 @@ func (o Options) changePenalty(body costmap.Body) float64 {
 	switch {
 	case o.DirectionChangePenalty != Auto:
 		return o.DirectionChangePenalty
-	case o.MotionModel == MotionGrid:
+	case !o.MotionModel.isCar():
 		return least
 	}
 	return max(least, 2*o.size(body))

@@ -80,7 +80,7 @@ func (t *Tracker) keep(c *call) (Path, bool) {
 		return Path{}, false
 	}
 	place := t.placeOf(c.request)
-	if !c.robot.rule.Pivots { // a car's poses lie on its curves, and the points between them do not
+	if c.options.MotionModel.isCar() { // a car's poses lie on its curves, and the points between them do not
 		place.share = math.Round(place.share)
 	}
 	on, rest, err := t.rest(place)

@@ -26,12 +26,17 @@ type robot struct {
 func newRobot(costs *costmap.Costmap, model *search.Model, shape costmap.Body, o Options, s scale) *robot {
 	const finestSpacing = 0.02 // bounds the number of poses on a coarse map
 	r := &robot{rule: safety.NewRule(costs, model, shape, o.MotionModel == MotionGrid), smoother: smooth.New(model), spacing: 1}
-	r.body, r.headingFree = body.New(&r.rule), r.rule.Pivots && r.rule.Shape.Round()
+	r.body, r.headingFree = body.New(&r.rule, !o.MotionModel.isCar()), !o.MotionModel.isCar() && r.rule.Shape.Round()
 	if o.PoseSpacing > 0 {
 		r.spacing = max(finestSpacing, s.inCells(o.PoseSpacing))
 	}
 	r.vehicle = hybrid.Vehicle{ReversePenalty: o.ReversePenalty, ChangePenalty: s.inCells(o.changePenalty(shape)), ShortestLeg: 0.5}
-	if !r.rule.Pivots {
+	if o.MotionModel == MotionOmni {
+		r.vehicle = hybrid.Vehicle{Omni: true, Reverses: true, ReversePenalty: 1, PivotPenalty: r.rule.Shape.Reach / 2}
+		r.drive = drive.NewOmni(r.body, r.vehicle, r.spacing, r.smoother)
+		return r
+	}
+	if o.MotionModel.isCar() {
 		r.vehicle.Radius, r.vehicle.Reverses = s.inCells(o.MinimumTurningRadius)*drive.RadiusMargin, o.MotionModel == MotionReedsShepp
 		r.vehicle.ShortestLeg = max(r.vehicle.ShortestLeg, s.inCells(shortestLegShare*o.size(shape)))
 		r.drive = drive.NewCar(r.body, r.vehicle, r.spacing, s.inCells(o.mostReverse(shape)), r.smoother)

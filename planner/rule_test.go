@@ -36,7 +36,7 @@ func disc(radius float64) costmap.Options {
 // pivoting returns a robot that turns on the spot, with its judge.
 func pivoting(tb testing.TB, grid *costmap.Grid, body costmap.Options, changes ...func(*Options)) vehicle {
 	tb.Helper()
-	return vehicle{build(tb, grid, body, changes...), judge{grid, body, 0, true}}
+	return vehicle{build(tb, grid, body, changes...), judge{grid, body, 0, true, false}}
 }
 
 func rectangle(front, back, left, right float64) costmap.Options {

@@ -21,7 +21,7 @@ func TestBodyAlongsideAWallLeavesAndArrivesWithOneCellToSpare(t *testing.T) {
 		pivoting(t, grid, body).mustDrive(t, Request{Start: beside, Goal: away})
 		pivoting(t, grid, body).mustDrive(t, Request{Start: away, Goal: beside})
 		asCar := build(t, grid, body, func(o *Options) { o.MotionModel = MotionReedsShepp })
-		vehicle{asCar, judge{grid, body, asCar.options.MinimumTurningRadius, true}}.mustDrive(t, Request{Start: beside, Goal: away})
+		vehicle{asCar, judge{grid, body, asCar.options.MinimumTurningRadius, true, false}}.mustDrive(t, Request{Start: beside, Goal: away})
 	}
 }
 

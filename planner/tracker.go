@@ -132,7 +132,7 @@ func (t *Tracker) nearest(robot costmap.Pose, from progress, last int) progress 
 
 // swing returns how many metres a radian of heading counts as, between the robot and a place on its path.
 func (p *Planner) swing() float64 {
-	if p.options.MotionModel != MotionGrid {
+	if p.options.MotionModel.isCar() {
 		return p.options.MinimumTurningRadius
 	}
 	return p.scale.inMetres(p.robot.rule.Shape.Swing())

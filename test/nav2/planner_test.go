@@ -229,7 +229,7 @@ func TestParameters(t *testing.T) {
 
 func TestAMisspeltParameterStopsTheServer(t *testing.T) {
 	r := newRig(t, twoRooms())
-	server := r.spawn("nav2_planner", "planner_server", oneName, plannerParameters("GridBased: {allow_unkown: false}"))
+	server := r.spawn("nav2_planner", "planner_server", oneName, plannerParameters("GridBased: {allow_unknwn: false}"))
 	if r.do(command{What: "transition", Name: "planner_server", Number: configure}).OK {
 		t.Error("the server was configured")
 	}

@@ -33,8 +33,8 @@ type Body struct {
 
 const nearnessSteps = 64
 
-// New returns the body that a rule judges.
-func New(rule *safety.Rule) *Body {
+// New returns the body that a rule judges. Only one that spins, by turning on the spot, has a SpinGap.
+func New(rule *safety.Rule, spins bool) *Body {
 	const usualStride, leastTolerance = 0.1, 0.25 // metres, and cells
 	costs := rule.Costs
 	resolution, robot := costs.Geometry().Resolution, costs.Body()
@@ -56,7 +56,7 @@ func New(rule *safety.Rule) *Body {
 	b.roomy = rule.Margin + room/resolution
 	b.horizon = b.roomy + b.uncovered + 2*b.Stride
 	look := core.radius
-	if rule.Pivots { // for SpinGap
+	if spins {
 		look = min(rule.Shape.Reach, core.radius+maxLook)
 	}
 	b.field = newField(costs, look+b.horizon+1, rule.Shape.Reach+1)

@@ -20,7 +20,7 @@ func newBody(t *testing.T, grid *costmap.Grid, robot costmap.Options) *Body {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return New(new(safety.NewRule(costs, search.NewModel(costs, search.Rules{Multiplier: 2, Unknown: costmap.Lethal}), costs.Body(), false)))
+	return New(new(safety.NewRule(costs, search.NewModel(costs, search.Rules{Multiplier: 2, Unknown: costmap.Lethal}), costs.Body(), false)), true)
 }
 
 func TestBodyAndCheckAgreeWithBruteForce(t *testing.T) {
@@ -41,6 +41,9 @@ func TestBodyAndCheckAgreeWithBruteForce(t *testing.T) {
 		for tries, tested := 0, 0; tries < 200 && tested < 6; tries++ {
 			from := curves.Pose{X: random.Float64() * float64(grid.Width), Y: random.Float64() * float64(grid.Height), Yaw: 6 * random.Float64()}
 			piece := curves.Piece{Length: float64(random.IntN(3)) * random.NormFloat64(), Turn: float64(random.IntN(2)) * random.NormFloat64() / 4}
+			if piece.Glides = random.IntN(4) == 0; piece.Glides {
+				piece.Aside = random.NormFloat64()
+			}
 			if gap := whole.Gap(robot, inMetres(from), margin+2*resolution); gap <= margin || gap == margin+2*resolution {
 				continue // only motions that begin safe and near an obstacle tell anything
 			}

@@ -31,14 +31,19 @@ func (b *Body) Sweep(from curves.Pose, piece curves.Piece, limit float64) (Swept
 	steps := max(1, int(math.Ceil(travel/b.Stride)))
 	part, stride := piece.Share(1/float64(steps)), travel/float64(steps)
 	at, heading := from.Point(), curves.Heading(from.Yaw)
-	chord, turn := costmap.Point{X: part.Length}, costmap.Point{X: 1}
-	if part.Turn != 0 {
+	chord, turn := costmap.Point{X: part.Length, Y: part.Aside}, costmap.Point{X: 1}
+	veer := turn // of the way in which the base goes
+	if part.Glides {
+		turn = curves.Heading(part.Turn)
+	} else if part.Turn != 0 {
 		halfTurn := curves.Heading(part.Turn / 2)
 		chord, turn = halfTurn.Scale(part.Length*halfTurn.Y/(part.Turn/2)), halfTurn.Rotate(halfTurn)
+		veer = turn
 	}
+	chord = chord.Rotate(heading)
 	needed := b.Rule.Margin + b.uncovered + sagitta
 	// A box that slides by less than its length covers nothing in between that it does not cover at either end.
-	slides := piece.Turn == 0 && b.boxLength > 2*stride
+	slides := piece.Turn == 0 && piece.Aside == 0 && b.boxLength > 2*stride
 
 	gap := b.gap(at, heading)
 	weight, swept := b.weight(at, gap), Swept{Gap: gap}
@@ -50,9 +55,9 @@ func (b *Body) Sweep(from curves.Pose, piece curves.Piece, limit float64) (Swept
 			leap = b.boxLength / 2
 		}
 		count := max(1, min(int(leap/stride), most, steps-step))
-		next, nextHeading := at, heading
+		next, nextHeading, nextChord := at, heading, chord
 		for range count {
-			next, nextHeading = next.Add(chord.Rotate(nextHeading)), nextHeading.Rotate(turn)
+			next, nextHeading, nextChord = next.Add(nextChord), nextHeading.Rotate(turn), nextChord.Rotate(veer)
 		}
 		nextGap, moved := lastGap, stride*float64(count)
 		if step+count < steps {
@@ -80,14 +85,15 @@ func (b *Body) Sweep(from curves.Pose, piece curves.Piece, limit float64) (Swept
 		if nextGap < swept.Gap {
 			swept.Gap = nextGap
 		}
-		at, heading, gap, weight, step, most = next, nextHeading, nextGap, nextWeight, step+count, steps
+		at, heading, chord, gap, weight = next, nextHeading, nextChord, nextGap, nextWeight
+		step, most = step+count, steps
 	}
 	return swept, lastInDoubt < 0 || b.exactly(from, piece, float64(firstInDoubt)/float64(steps), float64(lastInDoubt+1)/float64(steps))
 }
 
 // Travel returns the furthest that a piece can move any point of the body.
 func (b *Body) Travel(piece curves.Piece) float64 {
-	return math.Abs(piece.Length) + b.Rule.Shape.Swing()*math.Abs(piece.Turn)
+	return piece.Distance() + b.Rule.Shape.Swing()*math.Abs(piece.Turn)
 }
 
 // Fits reports whether the robot may stand at a pose.
@@ -95,7 +101,7 @@ func (b *Body) Fits(pose curves.Pose) bool { return b.Rule.Allows(pose, pose) }
 
 // admitsBase reports whether the base may follow the chords of a piece.
 func (b *Body) admitsBase(from curves.Pose, piece curves.Piece) bool {
-	if piece.Length == 0 || piece.Turn == 0 {
+	if !piece.IsArc() {
 		return !b.Rule.Walk(from.Point(), piece.From(from).Point()).Blocked
 	}
 	count := piece.Chords()
@@ -114,7 +120,7 @@ func (b *Body) admitsBase(from curves.Pose, piece curves.Piece) bool {
 // exactly asks the rule about the part of a piece between two shares of it.
 func (b *Body) exactly(from curves.Pose, piece curves.Piece, begin, end float64) bool {
 	motion := make([]curves.Pose, 0, 32)
-	if piece.Length == 0 || piece.Turn == 0 {
+	if !piece.IsArc() {
 		motion = append(motion, piece.Share(begin).From(from), piece.Share(end).From(from))
 	} else {
 		count := float64(piece.Chords())

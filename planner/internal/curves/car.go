@@ -90,7 +90,7 @@ func (m *middle) arc(hand, length float64) {
 	if length != 0 {
 		m.changeTo(hand)
 		m.heading *= cmplx.Rect(1, hand*length)
-		m.add(Piece{length, hand * length})
+		m.add(Piece{Length: length, Turn: hand * length})
 	}
 }
 
@@ -162,11 +162,11 @@ func (p *problem) finish(m *middle) {
 	first, last = Wrap(p.first*first), Wrap(p.last*last)
 	emit := func(first, last float64) {
 		var c Curve
-		c.add(Piece{first * p.radius, p.first * first})
+		c.add(Piece{Length: first * p.radius, Turn: p.first * first})
 		for _, piece := range m.Pieces() {
-			c.add(Piece{piece.Length * p.radius, piece.Turn})
+			c.add(Piece{Length: piece.Length * p.radius, Turn: piece.Turn})
 		}
-		c.add(Piece{last * p.radius, p.last * last})
+		c.add(Piece{Length: last * p.radius, Turn: p.last * last})
 		p.curves = append(p.curves, c)
 	}
 	if p.reverses {

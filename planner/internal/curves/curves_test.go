@@ -35,7 +35,7 @@ func TestCurvesReachTheirEndAndNothingDrivableIsShorter(t *testing.T) {
 		to, driven, reversed := from, 0.0, false
 		for range random.IntN(6) {
 			length := radius * []float64{2 * random.Float64(), 0.5 * random.Float64(), -random.Float64(), math.Pi / 2}[random.IntN(4)]
-			to = Piece{length, length / radius * float64(random.IntN(3)-1)}.From(to)
+			to = Piece{Length: length, Turn: length / radius * float64(random.IntN(3)-1)}.From(to)
 			driven, reversed = driven+math.Abs(length), reversed || length < 0
 		}
 		dubins := shortest(t, AppendDubins(nil, from, to, radius), from, to, radius, false)

@@ -39,14 +39,36 @@ func Bearing(from, to costmap.Point, reverse bool) float64 {
 	return math.Atan2(to.Y-from.Y, to.X-from.X)
 }
 
-// Piece is a motion of constant curvature: straight, an arc, or a turn on the spot.
+// Piece is a motion of constant curvature: straight, an arc, or a turn on the spot. Or it is a glide,
+// in which the base goes straight, in any direction, while the heading changes evenly.
 type Piece struct {
-	Length float64 // negative in reverse
+	Length float64 // negative in reverse; in a glide, how far it goes along the first heading
 	Turn   float64 // the change of heading, in radians
+	Aside  float64 // how far a glide goes to the left of that
+	Glides bool
 }
 
-// Share returns the first part of a piece. A share of -1 undoes the piece.
-func (p Piece) Share(share float64) Piece { return Piece{p.Length * share, p.Turn * share} }
+// GlideBetween returns the glide from one pose to another, which turns the short way.
+func GlideBetween(from, to Pose) Piece {
+	step := to.Point().Sub(from.Point()).Unrotate(Heading(from.Yaw))
+	return Piece{Length: step.X, Turn: Wrap(to.Yaw - from.Yaw), Aside: step.Y, Glides: true}
+}
+
+// Share returns the first part of a piece.
+func (p Piece) Share(share float64) Piece {
+	return Piece{p.Length * share, p.Turn * share, p.Aside * share, p.Glides}
+}
+
+// Distance returns how far the base moves.
+func (p Piece) Distance() float64 {
+	if p.Aside == 0 {
+		return math.Abs(p.Length)
+	}
+	return math.Sqrt(p.Length*p.Length + p.Aside*p.Aside)
+}
+
+// IsArc reports whether the base follows a curve.
+func (p Piece) IsArc() bool { return p.Length != 0 && p.Turn != 0 && !p.Glides }
 
 // Chord returns the signed length of the straight line between a piece's ends. It runs at half the turn.
 func (p Piece) Chord() float64 {
@@ -58,6 +80,9 @@ func (p Piece) Chord() float64 {
 
 // From returns the pose at which a piece ends.
 func (p Piece) From(start Pose) Pose {
+	if p.Glides {
+		return At(start.Point().Add(costmap.Point{X: p.Length, Y: p.Aside}.Rotate(Heading(start.Yaw))), start.Yaw+p.Turn)
+	}
 	sin, cos := math.Sincos(start.Yaw + p.Turn/2)
 	chord := p.Chord()
 	return Pose{X: start.X + chord*cos, Y: start.Y + chord*sin, Yaw: start.Yaw + p.Turn}
@@ -79,7 +104,7 @@ type Curve struct {
 const negligible = 1e-9
 
 func (c *Curve) add(p Piece) {
-	if math.Abs(p.Length) > negligible || math.Abs(p.Turn) > negligible {
+	if p.Distance() > negligible || math.Abs(p.Turn) > negligible {
 		c.pieces[c.count] = p
 		c.count++
 	}
@@ -91,6 +116,13 @@ func (c *Curve) Pieces() []Piece { return c.pieces[:c.count] }
 // Wrap returns the angle between -pi and pi.
 func Wrap(angle float64) float64 {
 	return angle - 2*math.Pi*math.Round(angle/(2*math.Pi))
+}
+
+// AppendGlide appends the way of a robot that moves in any direction.
+func AppendGlide(curves []Curve, from, to Pose) []Curve {
+	var c Curve
+	c.add(GlideBetween(from, to))
+	return append(curves, c)
 }
 
 // AppendPivoting appends the way of a robot that turns on the spot: line up with the other pose, drive there, turn.

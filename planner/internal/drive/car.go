@@ -49,7 +49,7 @@ func (c *Car) Shape(ctx context.Context, trip Trip) (Shaped, error) {
 	}
 	reversing, err := c.find(ctx, &trip, c.mostReverse, hybrid.Local)
 	if foundNothing(err) && best == nil {
-		reversing, err = c.find(ctx, &trip, math.Inf(1), hybrid.Thorough)
+		reversing, err = c.lastResort(ctx, &trip)
 	}
 	if err != nil && (best == nil || !foundNothing(err)) {
 		return Shaped{}, err
@@ -58,6 +58,27 @@ func (c *Car) Shape(ctx context.Context, trip Trip) (Shaped, error) {
 		best = reversing
 	}
 	return Shaped{Poses: best}, nil
+}
+
+// lastResort finds a path if there is one. If that backs up too far, it tries harder for one that does not.
+func (c *Car) lastResort(ctx context.Context, trip *Trip) ([]curves.Pose, error) {
+	poses, err := c.find(ctx, trip, math.Inf(1), hybrid.Thorough)
+	if err != nil || reversedLength(poses) <= c.mostReverse {
+		return poses, err
+	}
+	if limited, err := c.find(ctx, trip, c.mostReverse, hybrid.Persistent); err == nil {
+		return limited, nil
+	}
+	return poses, ctx.Err()
+}
+
+func reversedLength(poses []curves.Pose) (length float64) {
+	for i, pose := range poses[1:] {
+		if poses[i].Reverses(pose.Point()) {
+			length += poses[i].Point().Distance(pose.Point())
+		}
+	}
+	return length
 }
 
 func (c *Car) find(ctx context.Context, trip *Trip, mostReverse float64, effort hybrid.Effort) ([]curves.Pose, error) {

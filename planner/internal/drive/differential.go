@@ -68,12 +68,8 @@ func (d *Differential) passesWallInUnknown(trip *Trip) bool {
 
 // alongRoute returns the poses of a disc that goes forward along the escape and the smoothed route.
 func (d *Differential) alongRoute(trip *Trip) []curves.Pose {
-	line := trip.Route
-	if rest := trip.Route[trip.Escape:]; trip.Smooth && len(rest) > 1 {
-		d.points = d.smoother.Smooth(append(d.points[:0], trip.Route[:trip.Escape]...), rest, d.spacing, trip.Rule)
-		line = d.points
-	}
-	poses, yaw := d.appendLine(d.poses[:0], trip.Start.Yaw, line, false)
+	d.points = trip.line(d.points[:0], d.smoother, d.spacing)
+	poses, yaw := d.appendLine(d.poses[:0], trip.Start.Yaw, d.points, false)
 	end := trip.Goals[0].Pose
 	if trip.FreeHeading {
 		end.Yaw = yaw

@@ -56,6 +56,14 @@ func (t *Trip) whole(robot *body.Body) hybrid.Task {
 	return hybrid.Task{Body: robot, Start: t.Start, Goals: t.Goals, From: t.From, To: t.To, MostReverse: math.Inf(1)}
 }
 
+// line appends the points of a disc's escape and of its route, smoothed if the trip is to be.
+func (t *Trip) line(points []costmap.Point, smoother *smooth.Smoother, spacing float64) []costmap.Point {
+	if rest := t.Route[t.Escape:]; t.Smooth && len(rest) > 1 {
+		return smoother.Smooth(append(points, t.Route[:t.Escape]...), rest, spacing, t.Rule)
+	}
+	return append(points, t.Route...)
+}
+
 // foundNothing reports whether a heading search ended for want of a way, rather than of time or memory.
 func foundNothing(err error) bool {
 	_, shut := errors.AsType[*hybrid.ShutError](err)

@@ -29,7 +29,7 @@ func (s *Search) appendEased(ctx context.Context, eased []curves.Piece, from cur
 	first, second := parts(section, longest)
 	penalty, _ := s.sweep(from, section, unlimited)
 	for ramp := longest; len(section) > 1 && ramp >= max(longest/8, shortestRamp) && ctx.Err() == nil; ramp /= 2 {
-		if ramped, ok := withRamps(from, section, ramp, s.vehicle.Radius); ok {
+		if ramped, ok := withRamps(from, section, ramp, s.vehicle.Radius); ok && !s.vehicle.twitches(curves.Piece{}, ramped, curves.Piece{}) {
 			if _, ok := s.sweep(from, ramped, 1.1*penalty+longest/10); ok {
 				return append(eased, ramped...)
 			}

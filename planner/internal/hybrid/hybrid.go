@@ -91,9 +91,10 @@ type Effort uint8
 
 // The efforts.
 const (
-	Thorough Effort = iota // until every motion has been tried
-	Local                  // briefly, at the first level of detail that gets the body out of both ends
-	Brief                  // briefly at the standard level
+	Thorough   Effort = iota // until every motion has been tried
+	Persistent               // at every level of detail, and round where it is stuck
+	Local                    // briefly, at the first level of detail that gets the body out of both ends
+	Brief                    // briefly at the standard level
 )
 
 // Path is a drivable path.
@@ -136,7 +137,7 @@ func (s *Search) Search(ctx context.Context, q *search.Query, task Task) (Path, 
 	case task.Effort == Local:
 		return path, err
 	}
-	if path, err = s.persist(ctx, q, &task, level, budget); !errors.Is(err, ErrGaveUp) {
+	if path, err = s.persist(ctx, q, &task, level, budget); !errors.Is(err, ErrGaveUp) || task.Effort == Persistent {
 		return path, err
 	}
 	return s.exhaust(ctx, q, &task)

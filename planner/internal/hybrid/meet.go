@@ -44,12 +44,16 @@ func (s *Search) meet(t, other *tree, i int32) bool {
 	if best != none {
 		return s.join(t, i, best)
 	}
-	// Trees that pass each other head on are joined by turning round, where there is room for that.
-	if s.vehicle.Radius == 0 || s.mostReverse == 0 || float64(n.gap) < s.body.Roomy() {
+	// Trees that pass each other with other headings are joined by turning, where there is room for that.
+	room := s.body.Roomy()
+	if s.vehicle.Omni {
+		room = 0
+	}
+	if s.vehicle.Radius == 0 && !s.vehicle.Omni || s.mostReverse == 0 || float64(n.gap) < room {
 		return false
 	}
 	for j, seen := latest(other, here), 0; j != none && seen < mostCandidates; j, seen = other.nodes.at(j).earlier, seen+1 {
-		if m := other.nodes.at(j); m.cost < least && float64(m.gap) >= s.body.Roomy() {
+		if m := other.nodes.at(j); m.cost < least && float64(m.gap) >= room {
 			best, least = j, m.cost
 		}
 	}

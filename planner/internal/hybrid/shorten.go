@@ -43,7 +43,7 @@ func (s *Search) Shorten(ctx context.Context, path Path) Path {
 func (s *Search) appendStep(steps []step, piece curves.Piece) []step {
 	parts := 1
 	if piece.Turn == 0 {
-		parts = max(1, int(math.Abs(piece.Length)/s.lattices[standard].step/2))
+		parts = max(1, int(piece.Distance()/s.lattices[standard].step/2))
 	}
 	part := piece.Share(1 / float64(parts))
 	for range parts {

@@ -166,7 +166,7 @@ func (s *Search) expand(t *tree, parent int32, level int) {
 	from, l := t.nodes.at(parent), &s.lattices[level]
 	heading, mayReverse := curves.Heading(from.pose.Yaw), s.mayReverse(from.pose.Point())
 	for _, m := range l.motions {
-		if m.Length == 0 { // a turn on the spot ends on a bin's heading, so that it lines up with the map's walls
+		if m.Length == 0 && !m.Glides { // a turn on the spot ends on a bin's heading, so that it lines up with the map's walls
 			m.Turn = math.Round((from.pose.Yaw+m.Turn)*l.perRadian)/l.perRadian - from.pose.Yaw
 		}
 		n := s.child(t, parent, m, heading)
@@ -183,7 +183,7 @@ func (s *Search) expand(t *tree, parent int32, level int) {
 // child returns the node that a motion leads to from a parent with the given heading, at its cost on free cells.
 func (s *Search) child(t *tree, parent int32, m motion, heading costmap.Point) node {
 	from := t.nodes.at(parent)
-	n := node{parent: parent, piece: m.Piece, penalty: from.penalty, rate: from.rate, travel: float32(s.body.Travel(m.Piece)), estimate: from.estimate + float32(math.Abs(m.Length))}
+	n := node{parent: parent, piece: m.Piece, penalty: from.penalty, rate: from.rate, travel: float32(s.body.Travel(m.Piece)), estimate: from.estimate + float32(m.Distance())}
 	if t.backward { // the mirror image of a motion ends here
 		m.chord, n.piece.Turn = m.chord.Scale(-1), -m.Turn
 	}

@@ -10,6 +10,7 @@ import (
 // Vehicle says how a robot can move, and what its motions cost.
 type Vehicle struct {
 	Radius                float64 // of its tightest turn; 0 if it turns on the spot
+	Omni                  bool    // it moves in any direction; its Radius is 0
 	Reverses              bool
 	ReversesOnlyWhenTight bool // it reverses only where a whole turn on the spot would not have this gap:
 	TurningGap            float64
@@ -64,11 +65,17 @@ func (v Vehicle) lattice(level int, coreRadius float64) lattice {
 	}
 	l.perCell, l.perRadian = 1.45/l.step, float64(l.headings)/(2*math.Pi) // every step leaves its bin
 	add := func(p curves.Piece) { l.motions = append(l.motions, newMotion(p)) }
-	if v.Radius == 0 {
+	for eighth := 0.0; v.Omni && eighth < 8; eighth++ {
+		step := curves.Heading(eighth * math.Pi / 4).Scale(l.step)
+		add(curves.Piece{Length: step.X, Aside: step.Y, Glides: true})
+	}
+	if v.Radius == 0 && !v.Omni {
 		add(curves.Piece{Length: l.step})
 		if v.Reverses {
 			add(curves.Piece{Length: -l.step})
 		}
+	}
+	if v.Radius == 0 {
 		add(curves.Piece{Turn: 1 / l.perRadian})
 		add(curves.Piece{Turn: -1 / l.perRadian})
 		return l
@@ -88,6 +95,8 @@ func (v Vehicle) lattice(level int, coreRadius float64) lattice {
 // appendCurves appends the ways from one pose to another that ignore obstacles.
 func (v Vehicle) appendCurves(to []curves.Curve, a, b curves.Pose, reversing bool) []curves.Curve {
 	switch {
+	case v.Omni:
+		return curves.AppendGlide(to, a, b)
 	case v.Radius == 0 && reversing:
 		return curves.AppendPivoting(curves.AppendPivoting(to, a, b, false), a, b, true)
 	case v.Radius == 0:
@@ -128,6 +137,8 @@ func (v Vehicle) mostWeight() float64 {
 // Effort returns the cost of a piece on free cells.
 func (v Vehicle) Effort(p curves.Piece) float64 {
 	switch {
+	case p.Glides: // turning on the way costs less than stopping for it
+		return math.Hypot(p.Distance(), p.Turn*v.PivotPenalty)
 	case p.Length < 0:
 		return -p.Length * v.ReversePenalty
 	case p.Length == 0:
@@ -147,9 +158,9 @@ func (v Vehicle) change(before, after curves.Piece) float64 {
 	return v.steerPenalty * v.Radius * math.Abs(after.Turn/after.Length-before.Turn/before.Length)
 }
 
-// latestDrive returns the later of two pieces, unless that is a turn on the spot.
+// latestDrive returns the later of two pieces, unless that is a turn on the spot or a glide.
 func latestDrive(earlier, later curves.Piece) curves.Piece {
-	if later.Length == 0 {
+	if later.Length == 0 || later.Glides {
 		return earlier
 	}
 	return later
