@@ -7,7 +7,6 @@ inflation_radius: 0.8
 cost_scaling_factor: 4.0
 
 reverse_penalty: 2.0
-direction_change_penalty: 0.5
 one_direction_at_a_time: false # true for a follower that cannot handle a cusp
 
 xy_goal_tolerance: 0.15

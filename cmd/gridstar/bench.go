@@ -128,14 +128,6 @@ func (c *benchCommand) generate(m generatedMap) (*world, error) {
 
 func (c *benchCommand) suite(ctx context.Context, name string, w *world) (bench.Suite, error) {
 	s := bench.Suite{Name: name, Costs: w.costs, Options: w.settings.Planner, ReplanMargin: w.settings.ReplanMargin, GonumTime: c.GonumTime}
-	if body := s.Costs.Options(); len(body.Footprint) > 0 || s.Options.MotionModel != planner.MotionGrid {
-		warn([]string{name + ": the baselines know only grid routes, so the robot is timed as a disc of its width; plan --queries times it as it is"})
-		body.RobotRadius, body.Footprint, s.Options.MotionModel = s.Costs.Body().CoreRadius, nil, planner.MotionGrid
-		var err error
-		if s.Costs, err = costmap.New(s.Costs.Occupancy(), body); err != nil {
-			return s, err
-		}
-	}
 	if c.Queries == "" {
 		var err error
 		if s.Requests, err = bench.Requests(ctx, s.Costs, s.Options, cmp.Or(c.Count, defaultBenchCount), c.Seed); err != nil {

@@ -32,8 +32,12 @@ type Result struct {
 	Disagreements []string `json:"disagreements"` // for a person; empty if all engines agree
 }
 
-// The jobs, in the order of a result's rows.
+// The jobs, in the order of a result's rows. The first two are for the robot as it is. The baselines know only
+// grid routes, so the rest are for a disc of its width.
 const (
+	jobPlan = "plan"
+	jobLive = "live costmap"
+
 	jobCostmap     = "costmap"
 	jobPrepare     = "prepare"
 	jobBareSearch  = "search, no tables"
@@ -47,7 +51,7 @@ const (
 )
 
 var jobs = []string{
-	jobCostmap, jobPrepare, jobBareSearch, jobSearch, jobTotal, jobSameGoal, jobReplan, jobPatch, jobAfterPatch, jobUnreachable,
+	jobPlan, jobLive, jobCostmap, jobPrepare, jobBareSearch, jobSearch, jobTotal, jobSameGoal, jobReplan, jobPatch, jobAfterPatch, jobUnreachable,
 }
 
 // Run times the suite, one job at a time.
@@ -55,7 +59,7 @@ func (s Suite) Run(ctx context.Context) (Result, error) {
 	geometry := s.Costs.Geometry()
 	r := &run{Suite: s, samples: map[string][]sample{}}
 	r.result = Result{Name: s.Name, Width: geometry.Width, Height: geometry.Height, Queries: len(s.Requests), Disagreements: []string{}}
-	for _, phase := range []func(context.Context) error{r.timeBuilds, r.timePlans, r.timePatches, r.timeUnreachable} {
+	for _, phase := range []func(context.Context) error{r.timeRobot, r.timeBuilds, r.timePlans, r.timePatches, r.timeUnreachable} {
 		r.gonumLeft = s.GonumTime
 		if err := cmp.Or(phase(ctx), ctx.Err()); err != nil {
 			return Result{}, err

@@ -36,11 +36,17 @@ func Requests(ctx context.Context, costs *costmap.Costmap, options planner.Optio
 			return nil, errors.New("too few cells are joined by a path to draw queries from; give queries, or a smaller robot")
 		}
 		request := planner.Request{Start: start, Goal: goal}
-		if _, err := p.Plan(ctx, request); err == nil && start != goal {
+		if _, err := p.Plan(ctx, bounded(request)); err == nil && start != goal {
 			requests, misses = append(requests, request), 0
 		}
 	}
 	return requests, nil
+}
+
+// bounded returns a request that a hopeless search over headings gives up on after about a second.
+func bounded(request planner.Request) planner.Request {
+	request.MaxWork = 100_000_000
+	return request
 }
 
 func prepared(ctx context.Context, costs *costmap.Costmap, options planner.Options) (*planner.Planner, error) {

@@ -41,11 +41,16 @@ type outcome struct {
 func (r *run) add(job string, s sample) { r.samples[job] = append(r.samples[job], s) }
 
 func (r *run) timeBuilds(ctx context.Context) (err error) {
+	disc := r.Costs.Options()
+	if len(disc.Footprint) > 0 {
+		disc.RobotRadius, disc.Footprint = r.Costs.Body().CoreRadius, nil
+	}
+	r.Options.MotionModel = planner.MotionGrid
 	for range builds {
 		r.costs, r.tabled = nil, nil
 		runtime.GC()
 		began := time.Now()
-		if r.costs, err = costmap.New(r.Costs.Occupancy(), r.Costs.Options()); err != nil {
+		if r.costs, err = costmap.New(r.Costs.Occupancy(), disc); err != nil {
 			return err
 		}
 		if r.tabled, err = planner.New(r.costs, r.Options); err != nil {
@@ -120,17 +125,9 @@ func (r *run) timePlans(ctx context.Context) error {
 func (r *run) timePatches(ctx context.Context) error {
 	grid := r.Costs.Occupancy()
 	for _, request := range r.Requests {
-		middle, onMap := grid.CellAt(request.Start.Point().Lerp(request.Goal.Point(), 0.5))
-		if !onMap {
+		area, patch := obstaclesMidway(grid, request, patchSide)
+		if area.Empty() {
 			continue
-		}
-		corner := image.Pt(max(0, min(middle.X-patchSide/2, grid.Width-patchSide)), max(0, min(middle.Y-patchSide/2, grid.Height-patchSide)))
-		area := image.Rect(0, 0, patchSide, patchSide).Add(corner).Intersect(grid.Bounds())
-		patch := crop(grid, area)
-		for y := 0; y < patchSide; y += patchSide / 3 {
-			for x := 0; x < patchSide; x += patchSide / 3 {
-				fill(patch, image.Rect(x, y, x+2, y+2))
-			}
 		}
 		began := time.Now()
 		if err := r.costs.Patch(area, patch.Data); err != nil {
@@ -146,6 +143,23 @@ func (r *run) timePatches(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// obstaclesMidway returns a square of a map between a request's ends, with a few new obstacles. It is empty if that is off the map.
+func obstaclesMidway(grid *costmap.Grid, request planner.Request, side int) (image.Rectangle, *costmap.Grid) {
+	middle, onMap := grid.CellAt(request.Start.Point().Lerp(request.Goal.Point(), 0.5))
+	if !onMap {
+		return image.Rectangle{}, nil
+	}
+	corner := image.Pt(max(0, min(middle.X-side/2, grid.Width-side)), max(0, min(middle.Y-side/2, grid.Height-side)))
+	area := image.Rect(0, 0, side, side).Add(corner).Intersect(grid.Bounds())
+	patch := crop(grid, area)
+	for y := 0; y < side; y += side / 3 {
+		for x := 0; x < side; x += side / 3 {
+			fill(patch, image.Rect(x, y, x+2, y+2))
+		}
+	}
+	return area, patch
 }
 
 // timeUnreachable parts the requests' ends by a wall across the whole map, so that both sides are large.

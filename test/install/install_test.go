@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"gridstar/test/prereq"
 )
@@ -19,7 +20,7 @@ import (
 func run(t *testing.T, folder string, command ...string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
-	cmd.Dir = folder
+	cmd.Dir, cmd.WaitDelay = folder, 10*time.Second
 	cmd.Env = append(cmd.Environ(), "CGO_ENABLED=0", "GOFLAGS=-trimpath", "GIT_CONFIG_GLOBAL="+os.DevNull)
 	output, err := cmd.CombinedOutput()
 	if err != nil {

@@ -28,7 +28,7 @@ var (
 	unknownArea = image.Rect(210, 10, 220, 20)
 	postArea    = image.Rect(50, 10, 60, 110) // out of the robot's reach, and clear of the doors
 
-	// Two halls and the passage through the wall between them, 0.55 m wide.
+	// Two halls and two passages through the wall between them, 0.55 m wide. One alone is quickly found to be shut.
 	halls    = image.Rect(-10, -10, 600, 300)
 	hallWall = image.Rect(300, -10, 360, 300)
 	dogLeg   = []image.Rectangle{image.Rect(300, 60, 335, 71), image.Rect(324, 60, 335, 120), image.Rect(324, 109, 360, 120)}
@@ -107,6 +107,7 @@ func (w *world) grid(serial int) *msg.OccupancyGrid {
 		fill(hallWall, lethal)
 		for _, leg := range dogLeg {
 			fill(leg, 0)
+			fill(leg.Add(image.Pt(0, 150)), 0)
 		}
 	} else {
 		for wall := range w.doors {

@@ -51,6 +51,10 @@ pid_t child(pid_t parent = getpid()) {
 void signalChild(int signal) {
   REQUIRE(child() > 0);
   kill(child(), signal);
+  siginfo_t stopped;
+  if (signal == SIGSTOP) {  // its threads may run on for a while
+    waitid(P_ALL, 0, &stopped, WSTOPPED);
+  }
 }
 
 bool throwsWith(const std::string& text, const std::function<void()>& work) {
@@ -89,10 +93,6 @@ void killParent(int signal_to_child) {
     Client client;
     client.configure({});
     signalChild(signal_to_child);
-    siginfo_t stopped;
-    if (signal_to_child == SIGSTOP) {
-      waitid(P_ALL, 0, &stopped, WSTOPPED);
-    }
     raise(SIGKILL);
   }
   REQUIRE(waitpid(parent, nullptr, 0) == parent);

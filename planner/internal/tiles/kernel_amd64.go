@@ -4,5 +4,20 @@ package tiles
 
 import "golang.org/x/sys/cpu"
 
-// hasVectors is read by the assembly, which hands each call to its plain twin when it is false.
-var hasVectors = cpu.X86.HasAVX2 //nolint:unused // read by the assembly
+// The AVX2 kernels read these, and hand each call to the best twin that the processor can run.
+var hasAVX2, hasSSE41 = cpu.X86.HasAVX2, cpu.X86.HasSSE41 //nolint:unused // read by the assembly
+
+//go:noescape
+func gatherSSE(bytes *[2][size][size]uint8, cells []uint8, stride int, m *metric) (free bool)
+
+//go:noescape
+func weighStepsSSE(out *steps, bytes *[size][size]uint8, m *metric)
+
+//go:noescape
+func sweepSSE(costs *block, s *steps) (changed bool)
+
+//go:noescape
+func transposeSSE(to, from *block)
+
+//go:noescape
+func mergeSSE(stored, solved *line, e *estimate, along, across int, marks []line) (key uint32)

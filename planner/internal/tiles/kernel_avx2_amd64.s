@@ -4,12 +4,7 @@
 
 #include "go_asm.h"
 #include "textflag.h"
-
-#define LINE 64
-#define ODD 32
-#define STEPS 192
-#define RISING 64
-#define FALLING 128
+#include "kernel_amd64.h"
 
 // Lane numbers. Read from offset 0 they rotate a vector up by a lane, from offset 8 down.
 DATA rotation<>+0(SB)/8, $0x0000000000000007
@@ -19,15 +14,13 @@ DATA rotation<>+24(SB)/8, $0x0000000600000005
 DATA rotation<>+32(SB)/8, $0x0000000000000007
 GLOBL rotation<>(SB), RODATA|NOPTR, $40
 
-// The cell of each lane of a line, a byte each.
-DATA laneCells<>+0(SB)/8, $0x0e0c0a0806040200
-DATA laneCells<>+8(SB)/8, $0x0f0d0b0907050301
-GLOBL laneCells<>(SB), RODATA|NOPTR, $16
-
-#define WITHOUT_AVX2(twin) \
-	CMPB ·hasVectors(SB), $0 \
-	JNE  2(PC)               \
-	JMP  twin(SB)
+#define WITHOUT_AVX2(sse, plain) \
+	CMPB ·hasAVX2(SB), $0  \
+	JNE  5(PC)             \
+	CMPB ·hasSSE41(SB), $0 \
+	JEQ  2(PC)             \
+	JMP  sse(SB)           \
+	JMP  plain(SB)
 
 #define SPLAT(value, x, y) \
 	MOVL         value, AX \
@@ -58,7 +51,7 @@ GLOBL laneCells<>(SB), RODATA|NOPTR, $16
 
 // func gather(bytes *[2][size][size]uint8, cells []uint8, stride int, m *metric) (free bool)
 TEXT ·gather(SB), NOSPLIT, $0-49
-	WITHOUT_AVX2(·gatherPlain)
+	WITHOUT_AVX2(·gatherSSE, ·gatherPlain)
 	MOVQ     bytes+0(FP), DI
 	MOVQ     cells_base+8(FP), SI
 	MOVQ     stride+32(FP), DX
@@ -153,7 +146,7 @@ done:
 // func weighSteps(out *steps, bytes *[size][size]uint8, m *metric)
 // It reads, and ignores, one byte past the end of bytes.
 TEXT ·weighSteps(SB), NOSPLIT, $0-24
-	WITHOUT_AVX2(·weighStepsPlain)
+	WITHOUT_AVX2(·weighStepsSSE, ·weighStepsPlain)
 	MOVQ    out+0(FP), DI
 	MOVQ    bytes+8(FP), SI
 	MOVQ    m+16(FP), BX
@@ -201,7 +194,7 @@ TEXT ·weighSteps(SB), NOSPLIT, $0-24
 
 // func surround(rows *block, border *sides)
 TEXT ·surround(SB), NOSPLIT, $0-16
-	WITHOUT_AVX2(·surroundPlain)
+	WITHOUT_AVX2(·surroundPlain, ·surroundPlain)
 	MOVQ rows+0(FP), DI
 	MOVQ border+8(FP), SI
 	MOVQ (const_left*8)(SI), R8
@@ -255,7 +248,7 @@ TEXT ·surround(SB), NOSPLIT, $0-16
 
 // func sweep(costs *block, s *steps) (changed bool)
 TEXT ·sweep(SB), NOSPLIT, $0-17
-	WITHOUT_AVX2(·sweepPlain)
+	WITHOUT_AVX2(·sweepSSE, ·sweepPlain)
 	MOVQ    costs+0(FP), DI
 	MOVQ    s+8(FP), SI
 	VMOVDQU rotation<>+0(SB), Y15
@@ -303,7 +296,7 @@ TEXT ·sweep(SB), NOSPLIT, $0-17
 
 // func transpose(to, from *block)
 TEXT ·transpose(SB), NOSPLIT, $0-16
-	WITHOUT_AVX2(·transposePlain)
+	WITHOUT_AVX2(·transposeSSE, ·transposePlain)
 	MOVQ to+0(FP), DI
 	MOVQ from+8(FP), SI
 	QUARTER(0, 0)
@@ -326,7 +319,7 @@ TEXT ·transpose(SB), NOSPLIT, $0-16
 
 // func merge(stored, solved *line, e *estimate, along, across int, marks []line) (key uint32)
 TEXT ·merge(SB), NOSPLIT, $0-68
-	WITHOUT_AVX2(·mergePlain)
+	WITHOUT_AVX2(·mergeSSE, ·mergePlain)
 	MOVQ     stored+0(FP), DI
 	MOVQ     solved+8(FP), SI
 	VMOVDQU  (DI), Y2
