@@ -167,3 +167,13 @@ func TestANeckThatTheBodyCannotPassIsFoundOutOrGoneRound(t *testing.T) {
 	fill(halls, image.Rect(500, 900, 560, 930), 0)
 	newVehicle(t, halls, MotionGrid, 0, long).mustDrive(t, request)
 }
+
+func TestACarEdgesOutOfASlotThatIsBarelyLongerThanItIs(t *testing.T) {
+	street := carved(24, 10, [4]float64{0.2, 3, 23.8, 9.8}, [4]float64{9.85, 0.8, 14.85, 3})
+	car := newVehicle(t, street, MotionReedsShepp, 3, fullSizeCar)
+	for _, request := range []Request{trip(4, 5, 0, 11, 1.95, 0), trip(11, 1.95, 0, 18, 5, 0)} {
+		if path, _ := car.mustDrive(t, request); len(legs(path.Poses)) < 10 {
+			t.Errorf("the slot is not tight: %d legs do", len(legs(path.Poses)))
+		}
+	}
+}

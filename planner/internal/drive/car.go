@@ -63,7 +63,7 @@ func (c *Car) Shape(ctx context.Context, trip Trip) (Shaped, error) {
 // lastResort finds a path if there is one. If that backs up too far, it tries harder for one that does not.
 func (c *Car) lastResort(ctx context.Context, trip *Trip) ([]curves.Pose, error) {
 	poses, err := c.find(ctx, trip, math.Inf(1), hybrid.Thorough)
-	if err != nil || reversedLength(poses) <= c.mostReverse {
+	if err != nil || longestReverse(poses) <= c.mostReverse {
 		return poses, err
 	}
 	if limited, err := c.find(ctx, trip, c.mostReverse, hybrid.Persistent); err == nil {
@@ -72,13 +72,16 @@ func (c *Car) lastResort(ctx context.Context, trip *Trip) ([]curves.Pose, error)
 	return poses, ctx.Err()
 }
 
-func reversedLength(poses []curves.Pose) (length float64) {
+func longestReverse(poses []curves.Pose) (longest float64) {
+	stretch := 0.0
 	for i, pose := range poses[1:] {
-		if poses[i].Reverses(pose.Point()) {
-			length += poses[i].Point().Distance(pose.Point())
+		stretch += poses[i].Point().Distance(pose.Point())
+		if !poses[i].Reverses(pose.Point()) {
+			stretch = 0
 		}
+		longest = max(longest, stretch)
 	}
-	return length
+	return longest
 }
 
 func (c *Car) find(ctx context.Context, trip *Trip, mostReverse float64, effort hybrid.Effort) ([]curves.Pose, error) {

@@ -49,6 +49,7 @@ type Search struct {
 
 	mostReverse float64
 	leaps       bool // a car takes coarse steps where there is room
+	rocks       bool // it has no other way out of an end
 
 	best         Path // of the current attempt
 	bestCost     float64
@@ -115,7 +116,7 @@ const expansionWork = 200
 // Search finds a path. q counts the work. Earlier searches and the planner's tables have no bearing on the result.
 func (s *Search) Search(ctx context.Context, q *search.Query, task Task) (Path, error) {
 	defer s.release()
-	s.body, s.mostReverse, s.leaps = task.Body, task.MostReverse, true
+	s.body, s.mostReverse, s.leaps, s.rocks = task.Body, task.MostReverse, true, false
 	var path Path
 	err, forwardOnly := ErrGaveUp, s.vehicle.Radius > 0 && task.MostReverse == 0
 	if forwardOnly {
@@ -163,6 +164,8 @@ func (s *Search) firstAttempts(ctx context.Context, q *search.Query, task *Task,
 			return path, level, err
 		case shut.leapt && s.vehicle.Radius > 0: // a coarse step may have missed the way
 			s.leaps = false
+		case level == finest && !s.rocks && task.Effort == Thorough && s.vehicle.Radius > 0 && task.MostReverse > 0:
+			s.rocks = true
 		case level == finest:
 			return path, level, err
 		default:
@@ -241,6 +244,9 @@ func (s *Search) attempt(ctx context.Context, q *search.Query, task *Task, level
 	for i := range s.trees {
 		if t := &s.trees[i]; level > standard && s.cramped(t.nodes.at(0).pose) {
 			s.peel(t)
+		}
+		if s.rocks {
+			s.rock(&s.trees[i])
 		}
 	}
 	s.bestCost = math.Inf(1)
