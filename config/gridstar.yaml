@@ -149,6 +149,10 @@ pose_spacing: 0
 # Takes true or false.
 use_final_approach_orientation: false
 
+# For docks: the path's last metres run straight along the goal's heading; negative backs in.
+# Takes a number from -100 to 100.
+approach_distance: 0
+
 # Give a robot that starts too close to an obstacle a way out.
 # Takes true or false.
 escape: true

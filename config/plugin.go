@@ -24,7 +24,7 @@ var pluginKeys = strings.Fields(`
 	footprint_padding inflation_radius cost_scaling_factor allow_unknown unknown_cost inflate_around_unknown
 	keepout_mask zones keepout_escape_distance
 	algorithm connectivity heuristic cost_travel_multiplier landmarks default_tolerance max_planning_time max_search_mb
-	smooth pose_spacing use_final_approach_orientation escape
+	smooth pose_spacing use_final_approach_orientation approach_distance escape
 	motion_model reversing minimum_turning_radius reverse_penalty direction_change_penalty max_reverse_distance replan_margin`)
 
 // nav2Tolerance is Nav2's name for default_tolerance.

@@ -67,6 +67,7 @@ func schema(s *Settings) []section {
 			{"smooth", boolean{&p.Smooth}, "Smooth the grid route."},
 			{"pose_spacing", between(&p.PoseSpacing, 0, planner.MaxPoseSpacing), "Distance between smoothed poses, in metres; 0 is one cell."},
 			{"use_final_approach_orientation", boolean{&p.UseFinalApproachOrientation}, "End with the heading of travel instead of the goal's."},
+			{"approach_distance", between(&p.ApproachDistance, -planner.MaxApproachDistance, planner.MaxApproachDistance), "For docks: the path's last metres run straight along the goal's heading; negative backs in."},
 			{"escape", boolean{&p.Escape}, "Give a robot that starts too close to an obstacle a way out."},
 		}},
 		{"Vehicles", []setting{

@@ -32,7 +32,7 @@ func (h *history) record(change Change) {
 	}
 }
 
-// Version returns a number above zero that grows whenever a cost or the geometry changes.
+// Version returns a number above zero that grows whenever a cost, a one-way zone or the geometry changes.
 func (c *Costmap) Version() uint64 { return c.history.version }
 
 // ChangesSince returns what has changed since Version returned the given number.

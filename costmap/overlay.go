@@ -8,6 +8,7 @@ import (
 // overlay is a site's rules drawn on the cells of one map. With no rules it is empty.
 type overlay struct {
 	rows   []overlayRow
+	lanes  *Lanes
 	missed []string // the rules that touch no cell
 }
 

@@ -32,22 +32,31 @@ func newOverlay(o Options, g Geometry) overlay {
 			missed = append(missed, site.maskName(i))
 		}
 	}
+	var lanes []*Lane
 	for i, zone := range site.Zones {
 		p.hit, p.cost, p.name = false, zone.Cost, ""
 		if zone.KeepOut {
 			p.cost, p.name = Lethal, site.zoneName(i)
 		}
 		for _, polygon := range zone.Area {
-			p.polygon(polygon)
+			if p.cost != Free {
+				p.outline(polygon)
+				p.scan(p.span)
+			}
+		}
+		if zone.OneWay && !zone.KeepOut {
+			if lane := p.lane(zone, site.zoneName(i)); lane != nil {
+				p.hit, lanes = true, append(lanes, lane)
+			}
 		}
 		if !p.hit {
 			missed = append(missed, site.zoneName(i))
 		}
 	}
-	return overlay{p.rows, missed}
+	return overlay{p.rows, newLanes(lanes, g), missed}
 }
 
-func (p *pen) polygon(polygon orb.Polygon) {
+func (p *pen) outline(polygon orb.Polygon) {
 	for _, ring := range polygon {
 		last := ring[len(ring)-1]
 		from := p.frame.ToGrid(Point{last[0], last[1]})
@@ -57,7 +66,6 @@ func (p *pen) polygon(polygon orb.Polygon) {
 			from = to
 		}
 	}
-	p.scan(p.span)
 }
 
 // mask draws each run of equal mask cells, and reports whether any has a cost.

@@ -30,6 +30,9 @@ type Zone struct {
 	Area    orb.MultiPolygon // rings may be open or closed, and wind either way
 	KeepOut bool             // the cells are lethal, whatever Cost is
 	Cost    uint8            // the least cost of the cells, up to MaxGraded; unknown cells stay unknown
+
+	OneWay  bool    // no step of the robot's base in the cells has a component against Heading
+	Heading float64 // radians, anticlockwise from the map's x axis
 }
 
 // Validate names the first mask or zone that cannot be used.
@@ -44,7 +47,10 @@ func (s Site) Validate() error {
 	}
 	vertices := 0
 	for i, zone := range s.Zones {
-		if !zone.KeepOut && (zone.Cost == Free || zone.Cost > MaxGraded) {
+		if zone.OneWay && !finite(zone.Heading) {
+			return fmt.Errorf("%s has the heading %v", s.zoneName(i), zone.Heading)
+		}
+		if !zone.KeepOut && (zone.Cost == Free && !zone.OneWay || zone.Cost > MaxGraded) {
 			return fmt.Errorf("%s has the cost %d; give 1 to %d, or make it a keep-out", s.zoneName(i), zone.Cost, MaxGraded)
 		}
 		for _, polygon := range zone.Area {
@@ -90,6 +96,8 @@ func (s Site) zoneName(i int) string {
 	zone, kind := s.Zones[i], "the zone"
 	if zone.KeepOut {
 		kind = "the keep-out zone"
+	} else if zone.OneWay {
+		kind = "the one-way zone"
 	}
 	if zone.Name == "" {
 		return fmt.Sprintf("%s number %d", kind, i+1)
@@ -116,6 +124,11 @@ func (c *Costmap) SetSite(site Site) error {
 		markDifferences(Cell{Y: y}, was.costsOr(blank), now.costsOr(blank), nil, blocks)
 		c.overlay.rows[y] = now
 	})
+	if fresh.lanes.sameAs(c.overlay.lanes) {
+		fresh.lanes = c.overlay.lanes
+	} else {
+		c.history.record(Change{Area: c.occupancy.Bounds(), Cheaper: true})
+	}
 	c.overlay = fresh
 	return c.twin.apply(func(twin *Costmap) error { return twin.SetSite(site) })
 }

@@ -17,9 +17,11 @@ import (
 // call takes one request down the line of stages: ends, route, shape and check. Each takes values and returns one.
 type call struct {
 	ends
-	request Request
-	memory  *memory
-	began   time.Time
+	request   Request // of the leg and the goal in hand
+	asked     Request // as it came
+	goalIndex int
+	memory    *memory
+	began     time.Time
 
 	searchTime time.Duration
 }
@@ -33,21 +35,39 @@ type memory struct {
 	recycled  Path
 }
 
-// plan returns a path to the goal or, failing that, to a place within its tolerance.
+// plan returns the path for the whole request.
 func (c *call) plan() (Path, error) {
+	r := &c.request
+	switch {
+	case len(r.Via) > MaxPoints || len(r.OtherGoals) >= MaxPoints:
+		return Path{}, fail(ErrBadRequest, "there are %d via points and %d goals; the limit is %d of each", len(r.Via), 1+len(r.OtherGoals), MaxPoints)
+	case r.ViaPassed < 0 || r.ViaPassed > len(r.Via):
+		return Path{}, fail(ErrBadRequest, "%d of %d via points cannot have been passed", r.ViaPassed, len(r.Via))
+	case r.ViaPassed < len(r.Via):
+		whole := *c // a copy, so that a plain call can stay on the stack
+		return whole.planVia()
+	}
+	return c.planLeg()
+}
+
+// planLeg returns a path to the goal or, failing that, to a place within its tolerance.
+func (c *call) planLeg() (Path, error) {
 	start, err := c.start(c.request, &c.request.Goal)
 	if err != nil {
 		return Path{}, err
 	}
+	if len(c.request.OtherGoals) > 0 {
+		return c.planCheapest(start)
+	}
 	var path Path
 	goal, err := c.goal(c.request, &start, &c.request.Start)
 	if err == nil {
-		path, err = c.connect(&start, &goal)
+		path, err = c.connect(start, goal)
 	}
-	if err == nil && c.options.MotionModel.isCar() && c.request.Tolerance > 0 {
+	if err == nil && c.options.MotionModel.isCar() && c.request.Tolerance > 0 && c.options.ApproachDistance == 0 {
 		return c.orDirect(path, &start), nil
 	}
-	if !errors.Is(err, ErrGoalBlocked) && !errors.Is(err, ErrNoPath) {
+	if !errors.Is(err, ErrGoalBlocked) && !errors.Is(err, ErrNoPath) && !errors.Is(err, ErrGoalOutside) {
 		return path, err
 	}
 	near, found := c.nearGoal(c.request, &start, &goal)
@@ -57,8 +77,10 @@ func (c *call) plan() (Path, error) {
 	why := "cannot be reached"
 	if blocked, ok := errors.AsType[*blockedEndError](err); ok {
 		why = blocked.problem
+	} else if errors.Is(err, ErrGoalOutside) {
+		why = "is off the map"
 	}
-	path, err = c.connect(&start, &near)
+	path, err = c.connect(start, near)
 	if err == nil && path.GoalOffset > 0 {
 		path.Message += fmt.Sprintf("; it ends %s from the goal, which %s", c.scale.text(path.GoalOffset), why)
 	}
@@ -71,7 +93,7 @@ func (c *call) orDirect(exact Path, start *end) Path {
 	if !found || exact.Cost < c.request.Start.Point().Distance(c.request.Goal.Point())+c.options.MinimumTurningRadius {
 		return exact
 	}
-	path, err := c.connect(start, &beside)
+	path, err := c.connect(*start, beside)
 	if err != nil || path.Cost+c.options.MinimumTurningRadius > exact.Cost {
 		return exact
 	}
@@ -80,22 +102,34 @@ func (c *call) orDirect(exact Path, start *end) Path {
 }
 
 // connect returns a checked path between two ends.
-func (c *call) connect(start, goal *end) (Path, error) {
+func (c *call) connect(start, goal end) (Path, error) {
+	if path, ok := c.dockFromHere(&start, &goal); ok {
+		return path, nil
+	}
+	if err := c.lineUp(&goal); err != nil {
+		return Path{}, err
+	}
+	c.keepBothToLanes(&start, &goal)
 	cells, err := c.router.route(c.ctx, &c.memory.work, start.cell, goal.cell)
 	c.searchTime = time.Since(c.began)
 	if err != nil {
 		return Path{}, c.searchFailure(err)
 	}
+	return c.follow(&start, &goal, cells)
+}
+
+// follow returns a checked path between two ends that a route joins.
+func (c *call) follow(start, goal *end, cells []costmap.Cell) (Path, error) {
 	trip := c.trip(start, goal, cells)
-	path, alongRoute, err := c.shapeAndCheck(trip, start)
+	path, alongRoute, err := c.shapeAndCheck(trip, start, goal)
 	if _, refused := errors.AsType[*unsafeError](err); refused && trip.Smooth {
 		trip.Smooth = false
-		path, alongRoute, err = c.shapeAndCheck(trip, start)
+		path, alongRoute, err = c.shapeAndCheck(trip, start, goal)
 	}
 	if err == nil && alongRoute {
 		path.Cells, c.memory.recycled.Cells = c.memory.recycled.Cells[:0], nil
 		path.Cells = append(path.Cells, cells...)
-		path.Cost = c.scale.inMetres(c.router.model.RouteCost(cells))
+		path.Cost = c.scale.inMetres(c.router.model.RouteCost(cells) + c.robot.drive.Cost(goal.approach))
 	}
 	return path, err
 }
@@ -111,6 +145,9 @@ func (c *call) trip(start, goal *end, cells []costmap.Cell) drive.Trip {
 	}
 	m.waypoints = appendWaypoints(m.waypoints[:0], start, goal, cells, &core)
 	m.goals = append(append(m.goals[:0], hybrid.Goal{Pose: goal.allowance.End}), goal.others...)
+	if goal.approach != nil {
+		m.goals[0].Pose = goal.approach[0]
+	}
 	return drive.Trip{
 		Rule: &m.rule, Start: start.allowance.End, Goals: m.goals, FreeHeading: c.options.UseFinalApproachOrientation,
 		Route: m.waypoints, Escape: start.escapeSteps(), From: start.cell, To: goal.cell,
@@ -119,13 +156,16 @@ func (c *call) trip(start, goal *end, cells []costmap.Cell) drive.Trip {
 }
 
 // shapeAndCheck returns a trip's path, and whether that follows its route.
-func (c *call) shapeAndCheck(trip drive.Trip, start *end) (Path, bool, error) {
+func (c *call) shapeAndCheck(trip drive.Trip, start, goal *end) (Path, bool, error) {
 	shaped, err := c.robot.drive.Shape(c.ctx, trip)
 	if !shaped.AlongRoute {
 		c.searchTime = time.Since(c.began)
 	}
 	if err != nil {
 		return Path{}, false, c.searchFailure(err)
+	}
+	if goal.approach != nil {
+		shaped.Poses = append(shaped.Poses, goal.approach[1:]...)
 	}
 	path, err := c.publish("found a path", trip.Rule, start, shaped.Poses)
 	if err != nil {
@@ -157,8 +197,9 @@ func (c *call) publish(message string, rule *safety.Rule, start *end, poses []cu
 	path.GoalOffset, path.Message = last.Point().Distance(c.request.Goal.Point()), message
 	path.basis = basis{
 		robot: c.robot, version: rule.Costs.Version(), scale: *c.scale, motions: c.options.motions(),
-		start: c.request.Start, goal: c.request.Goal, end: last, allowances: [2]safety.Allowance{rule.Start, rule.Goal},
+		asked: c.asked, end: last, allowances: allowances{rule.Start, rule.Goal, rule.Via},
 	}
+	path.GoalIndex, path.ViaPassed = c.goalIndex, c.asked.ViaPassed
 	if start.escapes {
 		path.EscapeLength = c.scale.inMetres(escapeLength(rule, poses))
 		path.Message += fmt.Sprintf("; its first %s are an escape, since the start %s",

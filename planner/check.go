@@ -44,6 +44,9 @@ func check(rule *safety.Rule, s *scale, start curves.Pose, poses []curves.Pose) 
 	verdict := rule.Check(start, poses)
 	switch verdict.Fault {
 	case safety.BaseBlocked:
+		if verdict.Against != nil {
+			return Path{}, &unsafeError{fail(ErrNoPath, "the path at %v goes against %s", s.geometry.Centre(verdict.At), verdict.Against.Name), verdict.At}
+		}
 		return Path{}, &unsafeError{fail(ErrNoPath, "the path at %v is %s", s.geometry.Centre(verdict.At), describe(rule.Costs, verdict.At)), verdict.At}
 	case safety.BodyTooClose:
 		name, _ := nameOf(rule.Costs, verdict.At)

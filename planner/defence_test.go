@@ -195,3 +195,5 @@ func TestPlannersWithOppositeRulesForUnknownSpaceShareACostmap(t *testing.T) {
 		t.Errorf("a metre of unknown space costs only %v", path.Cost-7)
 	}
 }
+
+func (reckless) Blend(_ *safety.Rule, in, out []curves.Pose) (_, _ []curves.Pose) { return in, out }

@@ -20,6 +20,7 @@ type end struct {
 	allowance safety.Allowance // its End is the pose
 	escapes   bool             // the body touches something at the start, or needs more than its length to get clear
 	others    []hybrid.Goal    // further poses that will do for a goal
+	approach  []curves.Pose    // the straight drive into a dock; the fields below are then for its first pose
 
 	core costmap.Point   // the centre of the body's core
 	cell costmap.Cell    // passable
@@ -172,6 +173,7 @@ func (e ends) join(at *end, limit float64, toward *costmap.Pose) error {
 	at.core = e.robot.body.Core(at.allowance.End)
 	at.core = costmap.Point{X: min(max(at.core.X, border), float64(geometry.Width)-border), Y: min(max(at.core.Y, border), float64(geometry.Height)-border)}
 	at.cell, rule.Start = at.core.Floor(), at.allowance
+	rule.Goal.AnyWay = math.Inf(1) // keepToLanes sees to one-way zones
 	if rule.Model.Open(at.cell) && (!e.robot.headingFree || !at.escapes && rule.Allows(at.allowance.End, curves.At(costmap.Middle(at.cell), 0))) {
 		return nil
 	}

@@ -26,6 +26,7 @@ const (
 	CauseSeveral  Cause = "several"  // no one change opens a route
 	CauseObstacle Cause = "obstacle" // an end is in or too near an obstacle
 	CauseClosed   Cause = "closed"   // an obstacle that has appeared closes the way; only a navigator knows that
+	CauseOneWay   Cause = "one_way"  // every route goes against a one-way zone
 	CauseBody     Cause = "body"     // the robot is narrow enough, but its length or its turning circle is in the way
 )
 
@@ -53,10 +54,18 @@ func (p *Planner) Explain(ctx context.Context, request Request, failure error) (
 	if !errors.Is(failure, ErrNoPath) && !errors.Is(failure, ErrStartBlocked) && !errors.Is(failure, ErrGoalBlocked) || ctx.Err() != nil {
 		return Explanation{}, false
 	}
-	c := p.begin(ctx, request)
+	c, prefix := p.begin(ctx, request), ""
+	c.request.Via, c.request.ViaPassed = nil, 0
+	for leg, ok := errors.AsType[*legError](failure); ok; leg, ok = errors.AsType[*legError](leg.error) {
+		c.request, c.options, prefix = leg.request, &leg.options, prefix+leg.name+": "
+	}
+	request = c.request
 	e, ground := explainer{ends: c.ends, costs: p.costs}, explain.NewGround(p.costs, p.router.model)
 	start, startErr := c.start(request, &request.Goal)
 	goal, goalErr := c.goal(request, &start, &request.Start)
+	if startErr == nil && goalErr == nil {
+		goalErr = c.lineUp(&goal)
+	}
 	blocked, isBlocked := errors.AsType[*blockedEndError](cmp.Or(startErr, goalErr))
 	shut, isShut := errors.AsType[*shutError](failure)
 	if isBlocked {
@@ -64,6 +73,7 @@ func (p *Planner) Explain(ctx context.Context, request Request, failure error) (
 		e.Message = blocked.Error()
 	}
 	switch regions := p.router.regions(); {
+	case isBlocked && goal.allowance.End != curves.Pose{} && startErr == nil: // only its approach is blocked
 	case isBlocked && startErr == nil:
 		e.addNearest(start.cell, request.Goal, "reachable point")
 	case isBlocked && goalErr == nil:
@@ -79,12 +89,13 @@ func (p *Planner) Explain(ctx context.Context, request Request, failure error) (
 		e.addNearest(start.cell, request.Goal, "reachable point")
 	case isShut:
 		e.Explanation = Explanation{Cause: CauseBody, Message: shut.Error(), Place: shut.place, HasPlace: true}
-		if p.passesWithoutMargin(ctx, request) {
+		if p.passesWithoutMargin(c) {
 			e.Message += fmt.Sprintf("; only the margin of %s is in the way", p.scale.text(p.costs.Body().Margin))
 		}
-	default:
+	case !e.oneWay(&start, &goal):
 		return Explanation{}, false
 	}
+	e.Message = prefix + e.Message
 	if ctx.Err() != nil {
 		return Explanation{}, false
 	}
@@ -92,14 +103,14 @@ func (p *Planner) Explain(ctx context.Context, request Request, failure error) (
 }
 
 // passesWithoutMargin reports whether a short search finds a path for the bare body.
-func (p *Planner) passesWithoutMargin(ctx context.Context, request Request) bool {
+func (p *Planner) passesWithoutMargin(c call) bool {
 	const mostWork = 10_000_000
 	bare := p.costs.Body()
 	if bare.Margin == 0 {
 		return false
 	}
-	bare.Margin, request.MaxWork, request.RecordExplored = 0, mostWork, false
-	c := p.begin(ctx, request)
+	c.work.Reset()
+	bare.Margin, c.work.MaxWork, c.work.RecordExplored = 0, mostWork, false
 	c.robot = newRobot(p.costs, p.router.model, bare, p.options, p.scale)
 	_, err := c.plan()
 	return err == nil

@@ -86,6 +86,7 @@ const (
 	MinPoseSpacing           = 0.001
 	MaxPoseSpacing           = 1000.0
 	MaxKeepoutEscapeDistance = 20.0
+	MaxApproachDistance      = 100.0
 	MinTurningRadius         = 0.01
 	MaxTurningRadius         = 100.0
 	MaxPenalty               = 1000.0
@@ -108,6 +109,7 @@ type Options struct {
 	Smooth                      bool
 	PoseSpacing                 float64 // metres between smoothed poses; 0 is one cell
 	UseFinalApproachOrientation bool    // the last pose keeps the heading of travel, not the goal's
+	ApproachDistance            float64 // the path's last metres run straight along the goal's heading; negative backs in
 
 	Escape                bool    // a start that touches an obstacle gets a way out
 	KeepoutEscapeDistance float64 // metres that a robot inside a keep-out may drive to leave it
@@ -172,13 +174,13 @@ func (o Options) mostReverse(body costmap.Body) float64 {
 
 // motions is the options that say which paths a robot can drive.
 type motions struct {
-	model     MotionModel
-	reversing Reversing
-	radius    float64
+	model            MotionModel
+	reversing        Reversing
+	radius, approach float64
 }
 
 func (o Options) motions() motions {
-	return motions{o.MotionModel, o.reversing(), o.MinimumTurningRadius}
+	return motions{o.MotionModel, o.reversing(), o.MinimumTurningRadius, o.ApproachDistance}
 }
 
 // CostmapOptions returns costmap options as a planner with these options uses them: under AllowUnknown,
@@ -213,6 +215,12 @@ func (o Options) Validate() error {
 		return fmt.Errorf("pose_spacing is %v; give %v to %v metres, or 0 for one cell", o.PoseSpacing, MinPoseSpacing, MaxPoseSpacing)
 	case !(o.KeepoutEscapeDistance >= 0 && o.KeepoutEscapeDistance <= MaxKeepoutEscapeDistance):
 		return fmt.Errorf("keepout_escape_distance is %v; give 0 to %v metres", o.KeepoutEscapeDistance, MaxKeepoutEscapeDistance)
+	case !(math.Abs(o.ApproachDistance) <= MaxApproachDistance):
+		return fmt.Errorf("approach_distance is %v; give %v to %v metres", o.ApproachDistance, -MaxApproachDistance, MaxApproachDistance)
+	case o.ApproachDistance != 0 && o.UseFinalApproachOrientation:
+		return errors.New("approach_distance follows the goal's heading and use_final_approach_orientation ignores it; turn one of them off")
+	case o.ApproachDistance < 0 && (o.MotionModel == MotionDubins || o.MotionModel == MotionGrid && o.reversing() == ReversingNever):
+		return errors.New("a negative approach_distance backs in, and this robot cannot reverse; see motion_model and reversing")
 	case !slices.Contains(MotionModels(), o.MotionModel):
 		return fmt.Errorf("motion_model is %q; give one of %v", o.MotionModel, MotionModels())
 	case !slices.Contains(Reversings(), o.reversing()):

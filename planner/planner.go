@@ -19,11 +19,19 @@ import (
 // Request asks for a path. Poses are in the map's frame.
 type Request struct {
 	Start, Goal    costmap.Pose
-	Tolerance      float64 // metres that a goal which cannot be reached may be moved
-	MaxWork        int     // a bound on Path.Work that, unlike a deadline, repeats exactly; 0 is none
-	CuspTolerance  float64 // for Replan: metres within which the robot is at a path's end; a Partial one's next part is then due
-	WholePath      bool    // give all of the path, whatever OneDirectionAtATime says
+	OtherGoals     []costmap.Pose // the path leads to the cheapest of these and Goal
+	Via            []Via          // to pass through on the way, in order
+	ViaPassed      int            // how many of those are behind the robot already
+	Tolerance      float64        // metres that a goal which cannot be reached may be moved
+	MaxWork        int            // a bound on Path.Work that, unlike a deadline, repeats exactly; 0 is none
+	CuspTolerance  float64        // for Replan: metres within which the robot is at a path's end; a Partial one's next part is then due
+	WholePath      bool           // give all of the path, whatever OneDirectionAtATime says
 	RecordExplored bool
+}
+
+// SameTrip reports whether two requests have the same goals and via points.
+func (r Request) SameTrip(other Request) bool {
+	return r.Goal == other.Goal && slices.Equal(r.OtherGoals, other.OtherGoals) && slices.Equal(r.Via, other.Via)
 }
 
 // Path is a plan. Lengths are in metres. After a failure only the times, Work and Explored are set.
@@ -36,6 +44,9 @@ type Path struct {
 	MinClearance  float64        // from Poses to the nearest lethal cell's centre, capped at the reach of inflation
 	EscapeLength  float64        // of the way out from a start that touches an obstacle, or is in a keep-out
 	GoalOffset    float64        // from the goal to the last pose, when the tolerance was used
+	GoalIndex     int            // 0 if it leads to the request's Goal, and from 1 for its OtherGoals
+	ViaPassed     int            // how many of the request's via points it leaves out, since they are behind the robot
+	ViaIndices    []int          // into Poses, for each of the rest, as far as a Partial path goes
 	Kept          bool           // Replan kept the earlier path
 	Partial       bool           // Poses end at a change of direction, and Replan gives the next part
 	Message       string         // for a person
@@ -154,7 +165,8 @@ func (p *Planner) begin(ctx context.Context, request Request) call {
 	p.memory.work.Reset()
 	p.memory.work.MaxWork, p.memory.work.RecordExplored = request.MaxWork, request.RecordExplored
 	p.memory.work.MaxBytes = int(min(p.options.MaxSearchMB*1e6, math.MaxInt32))
-	return call{ends: ends{p.robot, p.router, &p.options, &p.scale, ctx, &p.memory.work}, request: request, memory: &p.memory, began: began}
+	request.Via, request.OtherGoals = slices.Clone(request.Via), slices.Clone(request.OtherGoals) // the path remembers them
+	return call{ends: ends{p.robot, p.router, &p.options, &p.scale, ctx, &p.memory.work}, request: request, asked: request, memory: &p.memory, began: began}
 }
 
 // Recycle hands back a path that the caller no longer uses, so that a disc's next plan allocates nothing.

@@ -21,9 +21,10 @@ func (p *Planner) Replan(ctx context.Context, request Request, held Path, margin
 // Replan is Plan for the robot that is following the path. It returns the rest of that path, joined to the request's
 // start and checked like any other, until it is blocked or a fresh one is cheaper by margin, a share of the cost.
 // It searches only when a fresh path could be that much cheaper, and then builds on its latest search if it can.
-// With a margin of 0 every path is along an optimal route.
+// With a margin of 0 every path is along an optimal route. Via points that the robot has passed are left out.
 func (t *Tracker) Replan(ctx context.Context, request Request, margin float64) (Path, error) {
 	p, held := t.planner, &t.path
+	t = t.pastVia(&request)
 	c := p.begin(ctx, request)
 	if margin <= 0 && !held.Partial || !t.leadsTo(request) {
 		return p.plan(ctx, request, true)
@@ -52,6 +53,7 @@ func (t *Tracker) Replan(ctx context.Context, request Request, margin float64) (
 
 // Rejoin is Replan without any search for a fresh path. It reports false if the robot cannot be joined to this one.
 func (t *Tracker) Rejoin(ctx context.Context, request Request) (Path, bool) {
+	t = t.pastVia(&request)
 	c := t.planner.begin(ctx, request)
 	if !t.leadsTo(request) {
 		return Path{}, false
@@ -62,8 +64,19 @@ func (t *Tracker) Rejoin(ctx context.Context, request Request) (Path, bool) {
 // leadsTo reports whether the path ends where a request asks, by motions that the planner's robot has.
 func (t *Tracker) leadsTo(request Request) bool {
 	b := &t.path.basis
-	return b.robot != nil && b.motions == t.planner.options.motions() && b.goal == request.Goal &&
-		b.end == t.poses[len(t.poses)-1] && b.end.Point().Distance(request.Goal.Point()) <= max(0, request.Tolerance)
+	return b.robot != nil && b.motions == t.planner.options.motions() && b.asked.SameTrip(request) && t.ViaPassed() == request.ViaPassed &&
+		b.end == t.poses[len(t.poses)-1] && b.end.Point().Distance(t.path.goal().Point()) <= max(0, request.Tolerance)
+}
+
+// pastVia has a request for the same trip leave out the via points that its start is past, and returns a tracker that is there.
+func (t *Tracker) pastVia(request *Request) *Tracker {
+	if len(request.Via) == 0 || !t.path.basis.asked.SameTrip(*request) {
+		return t
+	}
+	moved := *t
+	moved.Advance(request.Start)
+	request.ViaPassed = max(request.ViaPassed, moved.ViaPassed())
+	return &moved
 }
 
 // A car or a polygon this near to its path, in metres and radians, is left to its follower to bring back.
@@ -74,7 +87,8 @@ const (
 )
 
 // keep returns the path from the robot on, if that is safe.
-func (t *Tracker) keep(c *call) (Path, bool) {
+func (t *Tracker) keep(whole *call) (Path, bool) {
+	c := whole.toGoal(t.path.GoalIndex)
 	start, err := c.start(c.request, nil)
 	if err != nil || start.escapes && c.robot.headingFree { // a disc's escape is the shortest way out, wherever its path went
 		return Path{}, false
@@ -90,18 +104,19 @@ func (t *Tracker) keep(c *call) (Path, bool) {
 	if on.Point().Distance(rest[0].Point()) > 10*border {
 		rest = slices.Insert(rest, 0, on)
 	}
-	robot, rule := start.allowance.End, c.robot.rule
+	robot, rule := start.allowance.End, t.rule()
 	rule.Start = start.allowance
 	if t.path.basis.end.Point() == c.request.Goal.Point() {
 		goal, err := c.goal(c.request, &start, nil)
 		if err != nil {
 			return Path{}, false
 		}
+		goal.allowance.AnyWay = rule.Goal.AnyWay
 		rule.Goal = goal.allowance
 	}
 
 	kept, detour := Path{}, 0.0
-	joining, joinsAt, ok := c.robot.drive.Rejoin(&rule, robot, rest)
+	joining, joinsAt, ok := c.robot.drive.Rejoin(&rule, robot, t.joinable(rest, robot))
 	poses := slices.Concat(joining, rest[joinsAt+1:])
 	if ok {
 		kept, err = c.publish("kept the path", &rule, &start, poses)
@@ -110,19 +125,21 @@ func (t *Tracker) keep(c *call) (Path, bool) {
 	if ok {
 		detour = c.robot.drive.Cost([]curves.Pose{robot, rest[0]}) + c.robot.drive.Cost(joining) - c.robot.drive.Cost(rest[:joinsAt+1])
 	} else if c.isOnTrack(robot, on, len(rest) == 1) {
-		poses = rest
+		poses, joining = rest, nil
+		rule.Start.AnyWay = robot.Point().Distance(rest[0].Point()) + border // the step to the path is no part of it
 		kept, err = c.publish("kept the path", &rule, &start, poses)
 		ok = err == nil
 	}
 	if !ok {
 		return Path{}, false
 	}
+	kept.markVia(t.viaIn(poses, joining))
 	cost := c.robot.drive.Cost(poses)
 	kept.Kept, kept.Cost = true, c.scale.inMetres(cost)
 	switch b := &t.path.basis; {
 	case b.robot != c.robot || b.version != c.router.costs.Version():
 		kept.basis.excess = cost // nothing is known
-	case c.robot.headingFree:
+	case c.robot.headingFree && joining != nil:
 		// From the robot's place on it the path is no further from the best than it was from its start,
 		// and the best from the robot is cheaper again by at most the step between the two.
 		kept.basis.excess = b.excess + detour
@@ -133,16 +150,48 @@ func (t *Tracker) keep(c *call) (Path, bool) {
 	return kept, true
 }
 
+// joinable returns as much of the rest of the path as a way back to it may replace. That may pass through
+// a via point only if the robot is on track, and the point has no heading.
+func (t *Tracker) joinable(rest []curves.Pose, robot curves.Pose) []curves.Pose {
+	b := &t.path.basis
+	onTrack := t.planner.scale.inMetres(robot.Point().Distance(rest[0].Point())) <= trackingDistance
+	for i := t.passed; i < len(b.viaAt); i++ {
+		if !onTrack || b.asked.Via[t.path.ViaPassed+i].HasHeading {
+			return rest[:max(1, len(rest)-(len(t.poses)-1-b.viaAt[i]))]
+		}
+	}
+	return rest
+}
+
+// viaIn returns where the via points that are still to come lie in poses that end as the path does, and begin with a way back to it.
+func (t *Tracker) viaIn(poses, joining []curves.Pose) (indices []int) {
+	least := 0
+	for _, at := range t.path.basis.viaAt[t.passed:] {
+		index := len(poses) - (len(t.poses) - at)
+		if via := t.planner.scale.toGrid(t.poses[at]).Point(); index < len(joining)-1 {
+			index = 0
+			for i, pose := range joining {
+				if pose.Point().Distance(via) <= joining[index].Point().Distance(via) {
+					index = i
+				}
+			}
+		}
+		least = max(least, index)
+		indices = append(indices, least)
+	}
+	return indices
+}
+
 // placeOf returns where a request's start is along the path. A robot at the end of a Partial path is on its next part.
 func (t *Tracker) placeOf(request Request) progress {
 	if !t.path.Partial || t.motion[t.given].Point().Distance(request.Start.Point()) > request.CuspTolerance {
-		return t.nearest(request.Start, t.at, t.given)
+		return t.nearest(request.Start, t.at, t.upToVia(t.reached, t.given))
 	}
 	last := min(t.given+1, len(t.motion)-1)
 	for last < len(t.motion)-1 && t.motion[last+1].cusps == t.motion[last].cusps {
 		last++
 	}
-	return t.nearest(request.Start, progress{station: last - max(1, last-t.given)}, last)
+	return t.nearest(request.Start, progress{station: last - max(1, last-t.given)}, t.upToVia(t.reached, last))
 }
 
 // isOnTrack reports whether a robot that cannot be joined to its path may be given the rest unchanged.
@@ -152,5 +201,9 @@ func (c *call) isOnTrack(robot, on curves.Pose, onlyLastPose bool) bool {
 	if onlyLastPose {
 		distance = c.request.CuspTolerance
 	}
-	return !c.robot.headingFree && c.scale.inMetres(robot.Point().Distance(on.Point())) <= distance && math.Abs(curves.Wrap(on.Yaw-robot.Yaw)) <= trackingTurn
+	isNear := c.scale.inMetres(robot.Point().Distance(on.Point())) <= distance
+	if c.robot.headingFree { // it can be joined to any path, unless that would take it the wrong way
+		return isNear && c.router.model.WrongWay(robot.Point(), on.Point())
+	}
+	return isNear && math.Abs(curves.Wrap(on.Yaw-robot.Yaw)) <= trackingTurn
 }

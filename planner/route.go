@@ -3,6 +3,7 @@ package planner
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"gridstar/costmap"
@@ -46,6 +47,58 @@ func (r *router) route(ctx context.Context, q *search.Query, from, to costmap.Ce
 	}
 	r.latestStart, r.hasRouted = from, true
 	return q.Route, nil
+}
+
+// routeToAny returns the route to the cheapest of some cells. They are valid until q is used again.
+func (r *router) routeToAny(ctx context.Context, q *search.Query, from costmap.Cell, goals []costmap.Cell) ([]costmap.Cell, error) {
+	goals = slices.DeleteFunc(slices.Clone(goals), func(goal costmap.Cell) bool { return r.knownApart(from, goal) })
+	if r.tiled != nil && len(goals) > 0 {
+		q.Start, q.Goal, q.Others, q.Route, q.Resume = from, goals[0], goals[1:], q.Route[:0], false
+		r.tiled.Landmarks, r.tiledVersion = r.tables.landmarks, 0
+		err := r.tiled.Search(ctx, q)
+		q.Others = nil
+		if !errors.Is(err, tiles.ErrTooLong) {
+			return q.Route, err
+		}
+	}
+	best, least := costmap.Cell{}, math.Inf(1)
+	for _, goal := range goals {
+		cost, err := r.cost(ctx, q, from, goal)
+		if err != nil {
+			return nil, err
+		}
+		if cost < least {
+			best, least = goal, cost
+		}
+	}
+	if math.IsInf(least, 1) {
+		return nil, search.ErrUnreachable
+	}
+	return r.route(ctx, q, from, best)
+}
+
+// costsTo sets the cost of the route from each of some cells to a goal.
+func (r *router) costsTo(ctx context.Context, goal costmap.Cell, starts []costmap.Cell, costs []float64) (err error) {
+	if r.tiled != nil {
+		r.tiledVersion = 0
+		if err := r.tiled.CostsTo(ctx, goal, starts, costs); !errors.Is(err, tiles.ErrTooLong) {
+			return err
+		}
+	}
+	var q search.Query
+	for i := 0; i < len(starts) && err == nil; i++ {
+		costs[i], err = r.cost(ctx, &q, starts[i], goal)
+	}
+	return err
+}
+
+// cost returns that of the route between two cells. It is infinite if there is none.
+func (r *router) cost(ctx context.Context, q *search.Query, from, to costmap.Cell) (float64, error) {
+	cells, err := r.route(ctx, q, from, to)
+	if errors.Is(err, search.ErrUnreachable) {
+		return math.Inf(1), nil
+	}
+	return r.model.RouteCost(cells), err
 }
 
 // search runs a query on the fastest engine that is ready and right for the costs.

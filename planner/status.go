@@ -13,8 +13,9 @@ var (
 	ErrGoalBlocked  = errors.New("the goal is blocked")
 	ErrStartOutside = errors.New("the start is off the map")
 	ErrGoalOutside  = errors.New("the goal is off the map")
-	ErrTimeout      = errors.New("planning ran out of time")
-	ErrOutOfMemory  = fail(ErrTimeout, "planning ran out of memory") // it matches ErrTimeout too
+	ErrBadRequest   = errors.New("the request cannot be used")
+	ErrTimeout      = fail(context.DeadlineExceeded, "planning ran out of time") // it matches context.DeadlineExceeded too
+	ErrOutOfMemory  = fail(ErrTimeout, "planning ran out of memory")             // it matches ErrTimeout too
 )
 
 // Status is the word for a plan's outcome.
@@ -30,6 +31,8 @@ const (
 	StatusGoalOutside  Status = "goal_outside"
 	StatusTimeout      Status = "timeout"
 	StatusCancelled    Status = "cancelled"
+	StatusBadRequest   Status = "bad_request"
+	StatusError        Status = "error" // none of the planner's own
 )
 
 // StatusOf returns the word for an error from Plan.
@@ -45,12 +48,16 @@ func StatusOf(err error) Status {
 		return StatusStartOutside
 	case errors.Is(err, ErrGoalOutside):
 		return StatusGoalOutside
-	case errors.Is(err, ErrTimeout):
+	case errors.Is(err, ErrTimeout), errors.Is(err, context.DeadlineExceeded):
 		return StatusTimeout
 	case errors.Is(err, context.Canceled):
 		return StatusCancelled
+	case errors.Is(err, ErrNoPath):
+		return StatusNoPath
+	case errors.Is(err, ErrBadRequest):
+		return StatusBadRequest
 	}
-	return StatusNoPath
+	return StatusError
 }
 
 // planError is one of the named errors, with the reason for a person as its text.

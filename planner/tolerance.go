@@ -12,10 +12,13 @@ import (
 	"gridstar/planner/internal/search"
 )
 
+// farthestGoal, in metres, keeps the cell of a goal that is off the map within an int.
+const farthestGoal = 1e5
+
 // nearGoal returns an end at the nearest cell centres, within the request's tolerance of its goal,
-// where the body has its margin and to which a route leads. The goal is on the map, and own is its end unless it is blocked.
+// where the body has its margin and to which a route leads. own is the goal's end, unless that is blocked or off the map.
 func (e ends) nearGoal(request Request, start, own *end) (end, bool) {
-	if !(request.Tolerance > 0) {
+	if !(request.Tolerance > 0) || !(request.Goal.Point().Distance(request.Start.Point()) < farthestGoal) || !request.Goal.Finite() {
 		return end{}, false
 	}
 	const rounding = 1e-9 // a cell exactly the tolerance away is within it

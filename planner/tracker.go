@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"math"
 	"slices"
 
 	"gridstar/costmap"
@@ -16,11 +15,22 @@ type basis struct {
 	scale   scale
 	motions motions
 
-	start, goal, end costmap.Pose
-	allowances       [2]safety.Allowance // of the start and the goal, in the cells of scale
-	beyond           []costmap.Pose      // what follows a Partial path
-	excess           float64             // the most, in cells, by which its cost can exceed that of a fresh plan
+	asked      Request
+	end        costmap.Pose
+	allowances allowances
+	viaAt      []int          // as ViaIndices, but into the whole of a Partial path
+	beyond     []costmap.Pose // what follows a Partial path
+	excess     float64        // the most, in cells, by which its cost can exceed that of a fresh plan
 }
+
+// allowances are those of a path's ends and via points, in the cells of its scale.
+type allowances struct {
+	start, goal safety.Allowance
+	via         []safety.Allowance
+}
+
+// goal returns the one that the path leads to.
+func (p *Path) goal() costmap.Pose { return p.basis.asked.goalAt(p.GoalIndex) }
 
 // Tracker follows a robot along one path. Its progress only goes forward, so a path may pass a place twice.
 // It uses its planner, and is for the same goroutine.
@@ -31,6 +41,9 @@ type Tracker struct {
 	motion  []station
 	given   int // the last station of the path's own poses
 	at      progress
+
+	viaStations     []int
+	reached, passed int // of those
 }
 
 // station is a pose of a path's motion. The robot moves evenly from each to the next.
@@ -40,12 +53,6 @@ type station struct {
 	cusps int // before it
 }
 
-// progress is a place along a motion: a share of the way from one station to the next.
-type progress struct {
-	station int
-	share   float64
-}
-
 // Track returns a tracker at the beginning of a path, which must have poses. It may be another planner's.
 func (p *Planner) Track(path Path) *Tracker {
 	t := &Tracker{planner: p, path: path, poses: slices.Clone(path.Poses)}
@@ -53,8 +60,8 @@ func (p *Planner) Track(path Path) *Tracker {
 		t.poses = append(t.poses, path.basis.beyond...)
 	}
 	at := station{Pose: t.poses[0]}
-	if path.basis.start.Point() == at.Point() && path.basis.robot != nil {
-		at.Yaw = path.basis.start.Yaw
+	if start := path.basis.asked.Start; start.Point() == at.Point() && path.basis.robot != nil {
+		at.Yaw = start.Yaw
 	}
 	t.motion = append(make([]station, 0, 2*len(t.poses)+1), at)
 	var before costmap.Point // the latest step
@@ -76,6 +83,9 @@ func (p *Planner) Track(path Path) *Tracker {
 		if i < len(path.Poses) {
 			t.given = len(t.motion) - 1
 		}
+		for viaAt := path.basis.viaAt; len(t.viaStations) < len(viaAt) && viaAt[len(t.viaStations)] == i; {
+			t.viaStations = append(t.viaStations, len(t.motion)-1)
+		}
 	}
 	return t
 }
@@ -90,60 +100,6 @@ func (t *Tracker) Retrack(p *Planner) *Tracker {
 	return &moved
 }
 
-// Advance notes where the robot is. A robot that is far from the path makes no progress, and none leaps
-// much further along the path than it has moved, so that one bad pose cannot skip a hairpin.
-func (t *Tracker) Advance(robot costmap.Pose) {
-	const farthest = 0.5 // metres
-	last, ahead := t.at.station+1, 2*(farthest+t.poseAt(t.at).Point().Distance(robot.Point()))
-	for ; last < t.given && ahead > 0; last++ {
-		ahead -= t.motion[last].Point().Distance(t.motion[last+1].Point())
-	}
-	if at := t.nearest(robot, t.at, last); t.poseAt(at).Point().Distance(robot.Point()) <= farthest {
-		t.at = at
-	}
-}
-
-// cuspLead is how much nearer, in metres, the robot must be to what follows a cusp before it counts as past it.
-const cuspLead = 0.02
-
-// nearest returns the place between some progress and a station that is nearest to the robot, in position and heading.
-func (t *Tracker) nearest(robot costmap.Pose, from progress, last int) progress {
-	swing := t.planner.swing()
-	best, least := from, math.Inf(1)
-	for i := from.station; i < last; i++ {
-		a, b := &t.motion[i], &t.motion[i+1]
-		offset, along := robot.Point().Sub(a.Point()), b.Point().Sub(a.Point())
-		if far := least + math.Abs(along.X) + math.Abs(along.Y); offset.Dot(offset) > far*far {
-			continue
-		}
-		turn := swing * (b.Yaw - a.Yaw)
-		turned := swing*curves.Wrap(robot.Yaw-(a.Yaw+b.Yaw)/2) + turn/2
-		share := min(max((offset.Dot(along)+turned*turn)/max(along.Dot(along)+turn*turn, 1e-18), 0), 1)
-		if i == from.station {
-			share = max(share, from.share)
-		}
-		away := math.Hypot(offset.Distance(along.Scale(share)), turned-turn*share) + cuspLead*float64(b.cusps-t.motion[from.station].cusps)
-		if away < least {
-			best, least = progress{i, share}, away
-		}
-	}
-	return best
-}
-
-// swing returns how many metres a radian of heading counts as, between the robot and a place on its path.
-func (p *Planner) swing() float64 {
-	if p.options.MotionModel.isCar() {
-		return p.options.MinimumTurningRadius
-	}
-	return p.scale.inMetres(p.robot.rule.Shape.Swing())
-}
-
-func (t *Tracker) poseAt(at progress) costmap.Pose {
-	a, b := t.motion[at.station], t.motion[at.station+1]
-	point := a.Point().Lerp(b.Point(), at.share)
-	return costmap.Pose{X: point.X, Y: point.Y, Yaw: a.Yaw + (b.Yaw-a.Yaw)*at.share}
-}
-
 // rest returns a place on the path, in cell units, and the poses that the robot has yet to complete from there.
 func (t *Tracker) rest(at progress) (on curves.Pose, poses []curves.Pose, err error) {
 	rest, err := t.planner.scale.pathToGrid(append([]costmap.Pose{t.poseAt(at)}, t.poses[t.motion[at.station+1].next:]...))
@@ -156,18 +112,27 @@ func (t *Tracker) rest(at progress) (on curves.Pose, poses []curves.Pose, err er
 // Check returns nil if the rest of the path is safe on the costmap as it is now, or else ErrNoPath with the place.
 // Its ends may be as tight as they were when it was planned, and no tighter.
 func (t *Tracker) Check() error {
-	p, b := t.planner, &t.path.basis
+	p := t.planner
 	p.catchUp()
-	rule := p.robot.rule
-	if b.robot != nil {
-		rule.Start, rule.Goal = p.scale.rescale(b.allowances[0], &b.scale), p.scale.rescale(b.allowances[1], &b.scale)
-	}
+	rule := t.rule()
 	on, poses, err := t.rest(t.at)
 	if err != nil {
 		return err
 	}
 	_, err = check(&rule, &p.scale, on, poses)
 	return err
+}
+
+// rule returns the safety rule with the allowances that the path was planned with.
+func (t *Tracker) rule() safety.Rule {
+	s, b, rule := &t.planner.scale, &t.path.basis, t.planner.robot.rule
+	if b.robot != nil {
+		rule.Start, rule.Goal = s.rescale(b.allowances.start, &b.scale), s.rescale(b.allowances.goal, &b.scale)
+	}
+	for _, via := range b.allowances.via {
+		rule.Via = append(rule.Via, s.rescale(via, &b.scale))
+	}
+	return rule
 }
 
 // rescale converts an allowance from the cells of another map.
@@ -178,5 +143,6 @@ func (s *scale) rescale(a safety.Allowance, from *scale) safety.Allowance {
 	at, ratio := from.frame.ToWorld(a.End.Point()), s.inCells(from.inMetres(1))
 	a.End = s.toGrid(costmap.Pose{X: at.X, Y: at.Y, Yaw: a.End.Yaw + from.geometry.Origin.Yaw})
 	a.Radius, a.Overhang, a.Solid, a.Uncharted = a.Radius*ratio, a.Overhang*ratio, a.Solid*ratio, a.Uncharted*ratio
+	a.AnyWay *= ratio
 	return a
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +23,7 @@ import (
 // maxZoneBytes leaves room for costmap.MaxZoneVertices in an indented file.
 const maxZoneBytes = 32 << 20
 
-const ruleForm = `give it the property "keepout": true, or "cost": 1 to 252`
+const ruleForm = `give it the property "keepout": true, "cost": 1 to 252, or "one_way" with a heading in degrees`
 
 // LoadZones reads a GeoJSON FeatureCollection or Feature of polygons in map coordinates.
 // Each warning, and an error, is one line that names the file.
@@ -87,7 +88,7 @@ func decodeZones(data []byte) (zones []costmap.Zone, warnings []string, err erro
 		switch {
 		case err != nil:
 			return nil, nil, fmt.Errorf("%s %w", label, err)
-		case zone.KeepOut || zone.Cost != costmap.Free:
+		case zone.KeepOut || zone.Cost != costmap.Free || zone.OneWay:
 			zones = append(zones, zone)
 		default:
 			warnings = append(warnings, label+" is switched off: it is no keep-out and has no cost")
@@ -114,6 +115,9 @@ func (f feature) zone() (zone costmap.Zone, err error) {
 		case word == "cost":
 			cost, problem := parseCost(value)
 			zone.Cost, ruled, err = max(zone.Cost, cost), true, cmp.Or(err, problem)
+		case word == "one_way" || isOneWay(word, value):
+			problem := parseOneWay(value, &zone)
+			ruled, err = true, cmp.Or(err, problem)
 		case oneSlipFrom(word, "keepout"): // beside a cost, it would otherwise leave the zone open
 			err = cmp.Or(err, fmt.Errorf(`has the property %q; did you mean "keepout"? Correct or rename it`, key))
 		}
@@ -143,6 +147,24 @@ func parseCost(value string) (uint8, error) {
 		return 0, fmt.Errorf(`has the cost %.80q; give a whole number from 1 to 252, or "keepout": true in its place`, value)
 	}
 	return uint8(cost), nil
+}
+
+// isOneWay reports whether a property is one_way, spelt otherwise. Road data has a "oneway" of its own, which is yes or no.
+func isOneWay(word, value string) bool {
+	_, err := strconv.ParseFloat(value, 64)
+	return err == nil && oneSlipFrom(word, "one_way")
+}
+
+func parseOneWay(value string, zone *costmap.Zone) error {
+	if strings.EqualFold(value, "false") || strings.EqualFold(value, "no") {
+		return nil
+	}
+	degrees, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(value, "°")), 64)
+	if err != nil || !(math.Abs(degrees) <= 360) {
+		return fmt.Errorf("has the one_way %.80q; give a heading from -360 to 360 degrees, anticlockwise from the map's x axis: 0 is east and 90 north", value)
+	}
+	zone.OneWay, zone.Heading = true, degrees*math.Pi/180
+	return nil
 }
 
 // oneSlipFrom reports whether two words differ in one stretch of at most two letters.

@@ -2,6 +2,7 @@ package mapfile
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/paulmach/orb/geojson"
 
@@ -14,6 +15,9 @@ func FormatZones(zones []costmap.Zone) ([]byte, error) {
 	for _, zone := range zones {
 		f := geojson.NewFeature(zone.Area)
 		f.Properties = geojson.Properties{"name": zone.Name, "keepout": zone.KeepOut, "cost": zone.Cost}
+		if zone.OneWay {
+			f.Properties["one_way"] = math.Remainder(zone.Heading*180/math.Pi, 360)
+		}
 		collection.Append(f)
 	}
 	return collection.MarshalJSON()

@@ -113,7 +113,7 @@ func (j *Job) explain(ctx context.Context) {
 		return
 	}
 	j.explanation = &explanation
-	if !errors.Is(j.failure.err, planner.ErrNoPath) || explanation.Cause == planner.CauseKeepOut {
+	if !errors.Is(j.failure.err, planner.ErrNoPath) || explanation.Cause == planner.CauseKeepOut || explanation.Cause == planner.CauseOneWay {
 		return
 	}
 	open := j.held

@@ -30,9 +30,9 @@ type Goal struct {
 // goal is the latest goal, with what is known of the way there.
 type goal struct {
 	Goal
-	pose   costmap.Pose
-	placed bool    // pose is where it lies on this map
-	idle   outcome // what to report while it is not placed, or has ended
+	trip   planner.Request // only its goals and via points, and how many of those are passed
+	placed bool            // trip is where it lies on this map
+	idle   outcome         // what to report while it is not placed, or has ended
 
 	failingSince time.Time // zero unless planner_patience is running
 	way
@@ -72,22 +72,30 @@ func (n *Navigator) BeginGoal() (earlier Goal) {
 		g.State, g.Reason = GoalReplaced, "replaced: a newer goal has arrived"
 	}
 	earlier = g.Goal
+	if g.trip.ViaPassed > 0 { // the same trip again begins at its first via point
+		g.trip = planner.Request{}
+	}
 	g.Goal, g.placed, g.failingSince = Goal{ID: g.ID + 1, State: GoalActive}, false, time.Time{}
 	g.idle, n.changed = waiting("the goal has no pose yet"), true
 	return earlier
 }
 
 // PlaceGoal gives the active goal its pose. The same pose again is answered again, with the path or the explanation that it has.
-func (n *Navigator) PlaceGoal(pose costmap.Pose) {
+func (n *Navigator) PlaceGoal(pose costmap.Pose) { n.PlaceTrip(nil, pose) }
+
+// PlaceTrip is PlaceGoal for the cheapest of some goals, by way of via points. It keeps the slices.
+// If the active goal is placed again, as when its frame has moved, the via points that are passed stay so.
+func (n *Navigator) PlaceTrip(via []planner.Via, goal costmap.Pose, otherGoals ...costmap.Pose) {
 	g := &n.goal
-	if pose != g.pose {
+	trip := planner.Request{Goal: goal, OtherGoals: otherGoals, Via: via, ViaPassed: min(g.trip.ViaPassed, len(via))}
+	if !trip.SameTrip(g.trip) {
 		g.way = way{}
 		n.epoch++
 		if n.path != nil {
 			n.path.elsewhere = true
 		}
 	}
-	g.pose, g.placed, n.reported = pose, true, outcome{}
+	g.trip, g.placed, n.reported = trip, true, outcome{}
 	n.changed, n.searchDue = true, true
 }
 
@@ -106,11 +114,24 @@ func (n *Navigator) ClearGoal(status planner.Status, reason string) {
 	n.reported, n.changed = outcome{}, true
 }
 
+// ViaPassed returns how many of the latest goal's via points the robot has passed.
+func (n *Navigator) ViaPassed() int { return n.goal.trip.ViaPassed }
+
+func (n *Navigator) nearestGoal() costmap.Pose {
+	nearest, robot := n.goal.trip.Goal, n.robot.Point()
+	for _, other := range n.goal.trip.OtherGoals {
+		if robot.Distance(other.Point()) < robot.Distance(nearest.Point()) {
+			nearest = other
+		}
+	}
+	return nearest
+}
+
 // arrive ends the goal at the robot's pose.
 func (n *Navigator) arrive() {
 	why := outcome{status: StatusArrived, message: "the robot is at its goal"}
-	if !n.robotIsNear(n.goal.pose) {
-		why.offset = n.robot.Point().Distance(n.goal.pose.Point())
+	if goal := n.nearestGoal(); !n.robotIsNear(goal) {
+		why.offset = n.robot.Point().Distance(goal.Point())
 		why.message = fmt.Sprintf("the robot is at the end of its path, %.2f m from the goal", why.offset)
 	}
 	n.goal.end(GoalArrived, why)

@@ -26,13 +26,23 @@ func (h *heldPath) usable() bool { return h != nil && !h.elsewhere }
 
 func (h *heldPath) end() costmap.Pose { return h.Path().Poses[len(h.Path().Poses)-1] }
 
-// watchPath follows the robot along its path, and withdraws that if a change to the costmap has blocked it.
+// advance follows the robot along its path.
+func (n *Navigator) advance() {
+	if n.path == nil || !n.hasRobot {
+		return
+	}
+	n.path.Advance(n.robot)
+	if trip := &n.goal.trip; n.path.usable() && n.goal.pursued() {
+		trip.ViaPassed = max(trip.ViaPassed, n.path.ViaPassed())
+	}
+}
+
+// watchPath withdraws the path if a change to the costmap has blocked it.
 func (n *Navigator) watchPath(now time.Time) *Report {
 	h := n.path
 	if h == nil {
 		return nil
 	}
-	h.Advance(n.robot)
 	if h.version != n.costmap.Version() {
 		mayReachGoal := n.mayReachGoal(h.Path(), h.version)
 		h.version = n.costmap.Version()
@@ -64,19 +74,25 @@ func (n *Navigator) mayReachGoal(path *planner.Path, version uint64) bool {
 // arrived reports whether the robot is at the end of its path, which may stop short of the goal or
 // have the heading of its approach, or else at the goal.
 func (n *Navigator) arrived() bool {
+	if n.viaAhead() {
+		return false
+	}
 	if n.path.usable() && !n.path.Path().Partial && n.robotIsNear(n.path.end()) && n.robotFaces(n.path.end()) {
 		return true
 	}
+	goal := n.nearestGoal()
 	if n.options.Planner.UseFinalApproachOrientation {
-		return !n.path.usable() && n.robotIsNear(n.goal.pose) // with no approach, any heading will do
+		return !n.path.usable() && n.robotIsNear(goal) // with no approach, any heading will do
 	}
-	return n.robotIsNear(n.goal.pose) && n.robotFaces(n.goal.pose)
+	return n.robotIsNear(goal) && n.robotFaces(goal)
 }
+
+func (n *Navigator) viaAhead() bool { return n.goal.trip.ViaPassed < len(n.goal.trip.Via) }
 
 // turningToApproach reports whether all that is left is to take the heading of the approach.
 // A new path would bring a new heading with every jitter of the pose.
 func (n *Navigator) turningToApproach() bool {
-	return n.options.Planner.UseFinalApproachOrientation && n.path.usable() && !n.path.Path().Partial && n.robotIsNear(n.path.end())
+	return n.options.Planner.UseFinalApproachOrientation && !n.viaAhead() && n.path.usable() && !n.path.Path().Partial && n.robotIsNear(n.path.end())
 }
 
 // atCusp reports whether the robot has driven one direction of its path, and needs the next.

@@ -144,13 +144,34 @@ func (n *Navigator) SetMask(mask *costmap.Grid) error {
 	if n.costmap == nil {
 		return ErrNoMap
 	}
-	site := n.options.Costmap.Site
-	site.Masks = append(slices.Clip(site.Masks), mask)
+	if err := n.applyRules(n.options.Costmap.Site, []*costmap.Grid{mask}); err != nil {
+		return err
+	}
+	n.noMask = nil
+	return nil
+}
+
+// SetSite replaces the configured site, and keeps it. Any mask from SetMask stays. A path that breaks the new rules
+// is withdrawn, and the next step plans again. On error the earlier site stays in use.
+func (n *Navigator) SetSite(site costmap.Site) error {
+	err := site.Validate()
+	if n.costmap != nil {
+		err = n.applyRules(site, n.costmap.Options().Site.Masks[len(n.options.Costmap.Site.Masks):])
+	}
+	if err != nil {
+		return err
+	}
+	n.options.Costmap.Site, n.searchDue = site, true
+	return nil
+}
+
+func (n *Navigator) applyRules(site costmap.Site, moreMasks []*costmap.Grid) error {
+	site.Masks = slices.Concat(site.Masks, moreMasks)
 	if err := n.costmap.SetSite(site); err != nil {
 		return err
 	}
 	n.renewPlainMaps()
-	n.noMask, n.changed = nil, true
+	n.changed = true
 	return nil
 }
 

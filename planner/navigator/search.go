@@ -16,8 +16,9 @@ const (
 )
 
 func (n *Navigator) request() planner.Request {
-	o := &n.options
-	return planner.Request{Start: n.robot, Goal: n.goal.pose, Tolerance: o.DefaultTolerance, MaxWork: o.MaxWork, CuspTolerance: o.XYGoalTolerance}
+	request, o := n.goal.trip, &n.options
+	request.Start, request.Tolerance, request.MaxWork, request.CuspTolerance = n.robot, o.DefaultTolerance, o.MaxWork, o.XYGoalTolerance
+	return request
 }
 
 func (n *Navigator) newSearch() *Job {
@@ -56,6 +57,7 @@ func (n *Navigator) finishSearch(j *Job, now time.Time) *Report {
 		return n.withdraw(why, path)
 	}
 	n.hold(path)
+	n.advance()
 	n.changed = n.changed || n.arrived() || n.atCusp() && !path.Kept
 	return n.report(outcome{status: planner.StatusOK, message: path.Message}, path, true)
 }
@@ -63,7 +65,7 @@ func (n *Navigator) finishSearch(j *Job, now time.Time) *Report {
 // upToDate returns a search's path from where the robot now is, if that is safe on the costmap as it is now.
 func (n *Navigator) upToDate(j *Job) (planner.Path, bool) {
 	from := j.request.Start
-	if n.robot.Point().Distance(from.Point()) <= driftDistance && math.Abs(from.TurnTo(n.robot)) <= driftTurn {
+	if n.robot.Point().Distance(from.Point()) <= driftDistance && math.Abs(from.TurnTo(n.robot)) <= driftTurn && j.path.ViaPassed >= n.goal.trip.ViaPassed {
 		return j.path, n.stillSafe(j)
 	}
 	request := n.request()

@@ -76,6 +76,7 @@ func (n *Navigator) Watch(now time.Time) *Report {
 	if interruption != "" && n.path != nil {
 		return n.postpone(interruption)
 	}
+	n.advance()
 	if g.pursued() && n.hasRobot && n.arrived() {
 		n.arrive()
 	}

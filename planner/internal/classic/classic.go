@@ -53,7 +53,7 @@ func (s *Search) Search(ctx context.Context, q *search.Query) error {
 		}
 		for move, offset := range s.model.Moves() {
 			next := cell.Add(offset)
-			if step := s.model.StepCost(cell, next); !math.IsInf(step, 1) {
+			if step := s.model.StepCost(cell, next); !math.IsInf(step, 1) && !s.model.WrongWay(costmap.Middle(cell), costmap.Middle(next)) {
 				s.reach(next, q.Goal, current.cost+step, uint8(move))
 			}
 		}

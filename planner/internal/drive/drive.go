@@ -24,6 +24,8 @@ type Drive interface {
 	// Rejoin returns poses from a robot to one of the rest of its path, which begins at the robot's place on it.
 	// They replace the rest up to and including that one.
 	Rejoin(rule *safety.Rule, robot curves.Pose, rest []curves.Pose) (poses []curves.Pose, joinsAt int, ok bool)
+	// Blend returns two legs, of which the first ends where the second begins, without a stop or a kink there if there is room.
+	Blend(rule *safety.Rule, in, out []curves.Pose) (newIn, newOut []curves.Pose)
 	// Cost returns the length of poses, weighted by the cells under the base, and any penalties.
 	Cost(poses []curves.Pose) float64
 }

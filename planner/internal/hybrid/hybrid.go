@@ -67,7 +67,7 @@ func New(robot *body.Body, vehicle Vehicle) *Search {
 	}
 	s.district = 4 * s.lattices[standard].step
 	s.nearEnd = 2*vehicle.Radius + s.district + robot.Rule.Shape.Swing()
-	s.trees = [2]tree{{guide: tiles.NewGuide(model)}, {guide: tiles.NewGuide(model), backward: true}}
+	s.trees = [2]tree{{guide: tiles.NewGuide(model, false)}, {guide: tiles.NewGuide(model, true), backward: true}}
 	return s
 }
 

@@ -25,6 +25,8 @@ func Suits(model *search.Model) error {
 	switch {
 	case !model.Diagonal:
 		return errors.New("needs 8 neighbours")
+	case model.Lanes() != nil:
+		return errors.New("cannot keep to one-way zones")
 	case model.Width*model.Height > maxCells || max(model.Width, model.Height) > maxSide:
 		return fmt.Errorf("takes maps of up to %d cells, and %d a side", maxCells, maxSide)
 	case !model.Uniform(model.Bounds()):

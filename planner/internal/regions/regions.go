@@ -122,10 +122,11 @@ func (m *Map) At(c costmap.Cell) Region {
 	return m.regions[m.first[c.Y]+i]
 }
 
-// Nearest returns the cell of a region whose centre is nearest to a point on the map, if one is within
+// Nearest returns the cell of a region whose centre is nearest to a point, if one is within
 // a distance. Both are in cell units.
 func (m *Map) Nearest(region Region, to costmap.Point, within float64) (nearest costmap.Cell, found bool) {
 	origin := to.Floor()
+	origin.Y = min(max(origin.Y, 0), len(m.rows)-1)
 	for away := 0; float64(away-1) <= within && away < len(m.rows); away++ {
 		for _, y := range [2]int{origin.Y - away, origin.Y + away} {
 			if y < 0 || y >= len(m.rows) {

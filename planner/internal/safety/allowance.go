@@ -20,6 +20,8 @@ type Allowance struct {
 	Floor   bool // the unknown cells under the body at End are floor for the base
 	OnPatch bool // they are a whole unknown area, which is then no obstacle anywhere on the path
 
+	AnyWay float64 // within this distance one-way zones do not count: the way to the passable cells comes first
+
 	LeavesKeepOut bool    // the body may swing over keep-outs
 	InKeepOut     bool    // the base may cross them,
 	Overhang      float64 // but not in this outer part of Radius, which is for the body to get clear
@@ -54,6 +56,23 @@ func (r *Rule) Allow(a Allowance) Allowance {
 	}
 	a.Solid, a.Uncharted = r.JustUnder(toSolid), r.JustUnder(min(toUncharted, max(toSolid, touch)))
 	return a
+}
+
+// ends yields all the allowances.
+func (r *Rule) ends(yield func(*Allowance) bool) {
+	more := yield(&r.Start) && yield(&r.Goal)
+	for i := 0; more && i < len(r.Via); i++ {
+		more = yield(&r.Via[i])
+	}
+}
+
+func (r *Rule) anyEnd(is func(Allowance) bool) bool {
+	for a := range r.ends {
+		if is(*a) {
+			return true
+		}
+	}
+	return false
 }
 
 // JustUnder returns the least gap to ask of a body that has the given one, so that it can move at all.
@@ -100,7 +119,7 @@ func (r *Rule) isFloor(cell costmap.Cell, a *Allowance) bool {
 
 // Relaxed reports whether an allowance may let the body have less than the margin, with its base near a point.
 func (r *Rule) Relaxed(at costmap.Point) bool {
-	for _, a := range [2]*Allowance{&r.Start, &r.Goal} {
+	for a := range r.ends {
 		if !a.Tight {
 			continue
 		}

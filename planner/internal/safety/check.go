@@ -14,7 +14,8 @@ const clearanceCap = 0.3
 type Verdict struct {
 	Fault Fault
 	// At is the cell that the base may not enter, or the obstacle that the body comes too near.
-	At costmap.Cell
+	At      costmap.Cell
+	Against *costmap.Lane // the one-way zone that blocks the base, if one does
 
 	// Without a fault: the least gap from the body to an obstacle's whole square, and the least distance
 	// from the base to a lethal cell's centre, which is capped at the reach of inflation.
@@ -46,7 +47,7 @@ func (r *Rule) Check(start curves.Pose, poses []curves.Pose) Verdict {
 		}
 		trace := r.Walk(before.Point(), poses[to].Point())
 		if trace.Blocked {
-			return Verdict{Fault: BaseBlocked, At: trace.At}
+			return Verdict{Fault: BaseBlocked, At: trace.At, Against: trace.Against}
 		}
 		corners, peaks, from = append(corners, poses[to]), append(peaks, trace.Peak), to+1
 		if trace.Peak > peaks[dearest] {

@@ -26,6 +26,7 @@ type Rule struct {
 	Pivots     bool // the robot drives straight to each pose and turns there; otherwise it turns as it goes
 
 	Start, Goal Allowance
+	Via         []Allowance // of the points between that a path is asked to pass
 
 	least   float64 // the margin, less what rounding and Precision can take from a gap
 	scratch *scratch
@@ -86,9 +87,10 @@ func (r *Rule) Sweep(motion []curves.Pose) (Nearest, bool) {
 		motion = []curves.Pose{motion[0], motion[0]}
 	}
 	plain := 0 // the first of the steps so far that no allowance touches
-	for i := 1; i < len(motion) && (r.Start.Tight || r.Goal.Tight); i++ {
+	tight := r.Start.Tight || r.Goal.Tight || len(r.Via) > 0
+	for i := 1; i < len(motion) && tight; i++ {
 		cuts := make([]float64, 0, 6)
-		for _, a := range [2]*Allowance{&r.Start, &r.Goal} {
+		for a := range r.ends {
 			if enter, leave, ok := a.crossings(motion[i-1].Point(), motion[i].Point()); ok {
 				cuts = append(cuts, enter, leave)
 			}
@@ -124,7 +126,7 @@ func (r *Rule) keepsMargin(motion []curves.Pose) (Nearest, bool) {
 // keepsAllowances is Sweep for a step that does not cross the edge of an allowance.
 func (r *Rule) keepsAllowances(from, to curves.Pose) (Nearest, bool) {
 	toSolid, toUncharted, leaves := r.least, r.least, false
-	for _, a := range [2]*Allowance{&r.Start, &r.Goal} {
+	for a := range r.ends {
 		if a.Tight && a.End.Point().Distance(from.Point().Lerp(to.Point(), 0.5)) <= a.Radius {
 			toSolid, toUncharted, leaves = min(toSolid, a.Solid), min(toUncharted, a.Uncharted), leaves || a.LeavesKeepOut
 		}

@@ -12,14 +12,15 @@ import (
 type Trace struct {
 	Peak    uint8 // no cell that it touches costs more
 	Blocked bool
-	At      costmap.Cell // the first blocked cell
+	At      costmap.Cell  // the first blocked cell
+	Against *costmap.Lane // the one-way zone that blocks it, if that is why
 }
 
 // cornerWidth is how near to a cell's corner, as a share of a line's length, counts as through it.
 const cornerWidth = 1e-9
 
 // Walk visits every cell that the base touches on the segment ab (Amanatides and Woo, 1987), and stops at
-// the first that it may not enter. A line through a corner touches all four cells around it.
+// the first that it may not enter, or not in that direction. A line through a corner touches all four cells around it.
 func (r *Rule) Walk(a, b costmap.Point) Trace {
 	bounds, raster := r.Model.Bounds(), r.Model.Raster
 	cell, end := a.Floor(), b.Floor()
@@ -27,6 +28,9 @@ func (r *Rule) Walk(a, b costmap.Point) Trace {
 		if !c.In(bounds) {
 			return Trace{Peak: costmap.Lethal, Blocked: true, At: c}
 		}
+	}
+	if lane, at := r.Model.Lanes().Against(a, b); lane != nil && !r.mayGoAnyWay(a, b) {
+		return Trace{Blocked: true, At: at, Against: lane}
 	}
 	var trace Trace
 	touch := func(cell costmap.Cell) bool {
@@ -66,7 +70,7 @@ func (r *Rule) admitsBase(cell costmap.Cell, cost uint8) bool {
 	switch {
 	case own == costmap.Lethal:
 		return false
-	case own == costmap.Unknown && !r.Model.Passable(own) && !r.isFloor(cell, &r.Start) && !r.isFloor(cell, &r.Goal):
+	case own == costmap.Unknown && !r.Model.Passable(own) && !r.anyEnd(func(a Allowance) bool { return r.isFloor(cell, &a) }):
 		return false
 	case cost == costmap.Lethal:
 		return r.Start.InKeepOut && r.Start.reaches(cell)
@@ -76,7 +80,13 @@ func (r *Rule) admitsBase(cell costmap.Cell, cost uint8) bool {
 		return r.Start.Cramped && r.Start.reaches(cell)
 	}
 	// The band is drawn for the core, which only a disc has at its base.
-	return !r.Shape.Round() || r.Start.Cramped && r.Start.reaches(cell) || r.Goal.Cramped && r.Goal.reaches(cell)
+	return !r.Shape.Round() || r.anyEnd(func(a Allowance) bool { return a.Cramped && a.reaches(cell) })
+}
+
+func (r *Rule) mayGoAnyWay(from, to costmap.Point) bool {
+	return r.anyEnd(func(a Allowance) bool {
+		return max(from.Distance(a.End.Point()), to.Distance(a.End.Point())) < a.AnyWay
+	})
 }
 
 // axis tracks where a line next crosses from one column, or row, into another, as a share of its length.

@@ -27,11 +27,13 @@ type Model struct {
 	Width, Height int
 	// Weight is the cost of one cell's length of travel through a cell of each cost; infinite if blocked.
 	Weight [256]float64
+
+	site *costmap.Costmap // nil if one-way zones do not count
 }
 
 // NewModel returns the graph of a costmap. It follows changes to the costs.
 func NewModel(costs *costmap.Costmap, rules Rules) *Model {
-	m := &Model{Rules: rules, Raster: costs.Raster(), Width: costs.Geometry().Width, Height: costs.Geometry().Height}
+	m := &Model{Rules: rules, site: costs, Raster: costs.Raster(), Width: costs.Geometry().Width, Height: costs.Geometry().Height}
 	for cost := range m.Weight {
 		m.Weight[cost] = math.Inf(1)
 		if m.Passable(uint8(cost)) {
@@ -39,6 +41,27 @@ func NewModel(costs *costmap.Costmap, rules Rules) *Model {
 		}
 	}
 	return m
+}
+
+// Lanes returns the one-way zones, or nil.
+func (m *Model) Lanes() *costmap.Lanes {
+	if m.site == nil {
+		return nil
+	}
+	return m.site.Lanes()
+}
+
+// TwoWay returns the model without its one-way zones.
+func (m *Model) TwoWay() *Model {
+	twoWay := *m
+	twoWay.site = nil
+	return &twoWay
+}
+
+// WrongWay reports whether the step from a to b goes against a one-way zone.
+func (m *Model) WrongWay(a, b costmap.Point) bool {
+	lane, _ := m.Lanes().Against(a, b)
+	return lane != nil
 }
 
 // effective returns the cost that a cell counts as.
@@ -66,7 +89,7 @@ func (r Rules) Moves() []costmap.Cell {
 }
 
 // StepCost returns the cost in cells of a step between neighbours. It is infinite if either is
-// blocked, or if a diagonal step has a blocked cell beside it.
+// blocked, or if a diagonal step has a blocked cell beside it. WrongWay says whether it may be taken in that direction.
 func (m *Model) StepCost(from, to costmap.Cell) float64 {
 	mean := (m.Weight[m.At(from)] + m.Weight[m.At(to)]) / 2
 	if from.X == to.X || from.Y == to.Y {

@@ -17,9 +17,10 @@ var (
 
 // Query is one search's input and output. Reusing it reuses its slices.
 type Query struct {
-	Start, Goal    costmap.Cell // both passable
-	MaxWork        int          // 0 is no bound
-	MaxBytes       int          // of what grows as a search goes on; 0 is no bound
+	Start, Goal    costmap.Cell   // both passable
+	Others         []costmap.Cell // further goals, of which only the tile search knows; the route is to the cheapest of all
+	MaxWork        int            // 0 is no bound
+	MaxBytes       int            // of what grows as a search goes on; 0 is no bound
 	RecordExplored bool
 	// Resume allows the engine to build on its latest search: no cost has changed since. The route is
 	// as cheap, but may not be the one that a fresh search would pick.

@@ -50,7 +50,7 @@ func (s *Smoother) fillet(from, corner, to costmap.Point, turn, reach float64) b
 		a, b := s.curve[len(s.curve)-1], from.Lerp(corner, t).Lerp(corner.Lerp(to, t), t)
 		penalty, isClear := s.lineOfSight.measure(a, b, anyPenalty)
 		curve = curve.plus(stretch{a.Distance(b), penalty})
-		if curve.cost()+b.Distance(to) > replaced.cost()+allowance || !isClear && (!needed || !s.safe(a, b)) {
+		if curve.cost()+b.Distance(to) > replaced.cost()+allowance || !isClear && (!needed || !s.safe(a, b)) || s.rule.Model.WrongWay(a, b) {
 			s.curve = s.curve[:size]
 			return false
 		}

@@ -16,7 +16,10 @@ const rounding = 1e-7
 func (s *Smoother) shortCut(a, b costmap.Point, replaced stretch) (stretch, bool) {
 	length := a.Distance(b)
 	penalty, ok := s.sees(a, b, replaced.penalty+search.ShortCutAllowance*(replaced.length-length)+rounding)
-	return stretch{length, penalty}, ok
+	if s.backward {
+		a, b = b, a
+	}
+	return stretch{length, penalty}, ok && !s.rule.Model.WrongWay(a, b)
 }
 
 // shorten pulls a route taut, into s.corners.
@@ -126,6 +129,7 @@ func (s *Smoother) slide() {
 // reverse turns the corners end for end.
 func (s *Smoother) reverse() {
 	slices.Reverse(s.corners)
+	s.backward = !s.backward
 	for i := len(s.corners) - 1; i > 0; i-- {
 		s.corners[i].leg = s.corners[i-1].leg
 	}

@@ -16,10 +16,11 @@ import (
 type Smoother struct {
 	lineOfSight lineOfSight
 
-	rule    *safety.Rule     // of the current route
-	cramped [2]costmap.Point // ends that are too near a blocked cell for any line from them to be clear
-	spare   float64          // the cost that shortening has saved and rounding may spend
-	thrifty bool             // resampling has to count the cost of each chord
+	rule     *safety.Rule     // of the current route
+	cramped  [2]costmap.Point // ends that are too near a blocked cell for any line from them to be clear
+	spare    float64          // the cost that shortening has saved and rounding may spend
+	backward bool             // the corners run from the goal
+	thrifty  bool             // resampling has to count the cost of each chord
 
 	sums    []stretch
 	corners []corner
@@ -112,8 +113,9 @@ const crampedLength = 6.0
 
 // sees returns the penalty of the segment ab, and whether it can be driven with no more than a limit.
 func (s *Smoother) sees(a, b costmap.Point, limit float64) (float64, bool) {
+	reversed := s.backward
 	if b == s.cramped[0] || b == s.cramped[1] {
-		a, b = b, a
+		a, b, reversed = b, a, !reversed
 	}
 	if a != s.cramped[0] && a != s.cramped[1] {
 		return s.lineOfSight.measure(a, b, limit)
@@ -123,11 +125,14 @@ func (s *Smoother) sees(a, b costmap.Point, limit float64) (float64, bool) {
 		away = a.Lerp(b, crampedLength/length)
 	}
 	near := s.weigh(a, away).penalty
-	if near > limit || !s.safe(a, away) {
+	if near > limit || !reversed && !s.safe(a, away) || reversed && !s.safe(away, a) {
 		return near, false
 	}
 	if away == b {
 		return near, true
+	}
+	if reversed != s.backward {
+		away, b = b, away
 	}
 	far, ok := s.sees(away, b, limit-near)
 	return near + far, ok

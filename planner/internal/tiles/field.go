@@ -34,10 +34,14 @@ type Field struct {
 	touched []int32 // the slots that belong to this search
 	open    search.Heap
 
+	oneWays oneWays
+	outward bool // the costs are of travel from the source, not to it
+
 	barriers []Barrier
 	barred   costmap.Raster // one tile, for cellsOf
 
 	source, target spot
+	others         []spot // further sources
 	estimate       estimate
 	line           straightLine
 	trail          trail // the latest route
@@ -70,6 +74,9 @@ func (f *Field) Search(ctx context.Context, q *search.Query) error {
 		}
 	}
 	f.begin(q.Goal, q.Start)
+	for _, other := range q.Others {
+		f.addSource(other)
+	}
 	work := q.Work
 	best, err := f.spread(ctx, q, f.target, unreached, 0, math.MaxInt)
 	if err != nil {
@@ -87,7 +94,7 @@ func (f *Field) Search(ctx context.Context, q *search.Query) error {
 // The open tiles' keys still lead to the old start, so the new one's cost is final once they
 // pass that cost plus its own estimate.
 func (f *Field) resume(ctx context.Context, q *search.Query) (resumed bool, err error) {
-	if len(f.trail.cells) == 0 || q.Goal != f.source.cell() {
+	if len(f.trail.cells) == 0 || len(q.Others)+len(f.others) > 0 || q.Goal != f.source.cell() {
 		return false, nil
 	}
 	start := f.layout.spot(q.Start)
@@ -113,10 +120,17 @@ func (f *Field) begin(source, target costmap.Cell) {
 	f.source, f.target = f.layout.spot(source), f.layout.spot(target)
 	f.line = newStraightLine(target, source)
 	f.open.Clear()
-	f.touched = f.touched[:0]
+	f.touched, f.others = f.touched[:0], f.others[:0]
 	f.trail.clear()
 	f.chooseLandmarks()
 	f.enqueue(f.source.tile, 0)
+}
+
+// addSource opens the tile of another cell whose cost is 0.
+func (f *Field) addSource(cell costmap.Cell) {
+	at, offset := f.layout.spot(cell), cell.Sub(f.target.cell())
+	f.others = append(f.others, at)
+	f.enqueue(at.tile, f.estimate.across(offset.X, offset.Y))
 }
 
 // spread visits tiles until the cost of the wanted cell is final, and returns it. best is its cost
@@ -174,9 +188,17 @@ func (f *Field) solve(t tile) [4]int {
 	f.touch(slot + f.layout.stride)
 	lines := f.layout.lines(slot)
 	f.solver.load(f.cellsOf(t))
+	if b := f.bansOf(t); b != nil {
+		f.solver.ban(b)
+	}
 	f.solver.begin(&sides{&f.lines[lines[bottom]], &f.lines[lines[top]], &f.lines[lines[left]], &f.lines[lines[right]]})
 	if t == f.source.tile {
 		*f.solver.cost(f.source.within) = 0
+	}
+	for _, other := range f.others {
+		if t == other.tile {
+			*f.solver.cost(other.within) = 0
+		}
 	}
 	f.solver.solve()
 	return lines
@@ -201,6 +223,28 @@ func (f *Field) enqueue(t tile, key uint32) {
 		f.states[slot].key = key
 		f.open.Push(uint64(key)<<32|uint64(f.line.rank(t.middle())), t.pack())
 	}
+}
+
+// CostsTo sets the least cost, in cells, from each of some cells to a goal. It is infinite where there is no route.
+func (f *Field) CostsTo(ctx context.Context, goal costmap.Cell, starts []costmap.Cell, costs []float64) error {
+	plain := f.estimate
+	defer func() { f.estimate = plain }()
+	f.begin(goal, goal)
+	f.estimate = estimate{}
+	var q search.Query
+	for i, cell := range starts {
+		start := f.layout.spot(cell)
+		f.solve(start.tile)
+		best, err := f.spread(ctx, &q, start, *f.solver.cost(start.within), 0, math.MaxInt)
+		costs[i] = float64(best) / straightUnit
+		if err == nil && best == unreached {
+			costs[i], err = math.Inf(1), f.whyUnreached()
+		}
+		if err != nil && !errors.Is(err, search.ErrUnreachable) {
+			return err
+		}
+	}
+	return nil
 }
 
 // whyUnreached tells a sealed target from one whose cost would not fit. Costs stop at unreached,

@@ -18,11 +18,12 @@ type Guide struct {
 	blocks []block
 }
 
-// NewGuide returns a guide with eight neighbours, whatever the model's rules.
-func NewGuide(model *search.Model) *Guide {
+// NewGuide returns a guide with eight neighbours, whatever the model's rules. The costs of an outward one are of travel from its goal.
+func NewGuide(model *search.Model, outward bool) *Guide {
 	own := *model
 	own.Diagonal, own.Multiplier = true, min(own.Multiplier, MaxMultiplier)
 	f := New(&own, search.Octile)
+	f.outward = outward
 	f.barred = costmap.Raster{Cells: make([]uint8, (size+2)*size), Stride: size}
 	return &Guide{field: f, solved: make([]int32, f.layout.slots())}
 }

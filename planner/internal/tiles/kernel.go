@@ -59,18 +59,18 @@ func surroundPlain(rows *block, border *sides) {
 	}
 }
 
-// sweepPlain carries costs from each line to the next, from both ends of a block at once.
-func sweepPlain(costs *block, s *steps) (changed bool) {
+// sweepPlain carries costs from each line to the next, from both ends of a block at once. Each front has its own steps.
+func sweepPlain(costs *block, up, down *steps) (changed bool) {
 	var changes uint32
-	for i := range s {
+	for i := range up {
 		j := last - 1 - i
 		above := &costs[j+1]
 		if i == j { // the two fronts cross, and neither sees the other's step
 			before := *above
 			above = &before
 		}
-		changes |= relax(&costs[i+1], &costs[i], &s[i].straight, &s[i].rising, &s[i].falling)
-		changes |= relax(&costs[j], above, &s[j].straight, &s[j].falling, &s[j].rising)
+		changes |= relax(&costs[i+1], &costs[i], &up[i].straight, &up[i].rising, &up[i].falling)
+		changes |= relax(&costs[j], above, &down[j].straight, &down[j].falling, &down[j].rising)
 	}
 	return changes != 0
 }

@@ -14,7 +14,7 @@ func gatherSSE(bytes *[2][size][size]uint8, cells []uint8, stride int, m *metric
 func weighStepsSSE(out *steps, bytes *[size][size]uint8, m *metric)
 
 //go:noescape
-func sweepSSE(costs *block, s *steps) (changed bool)
+func sweepSSE(costs *block, up, down *steps) (changed bool)
 
 //go:noescape
 func transposeSSE(to, from *block)

@@ -272,13 +272,14 @@ TEXT ·surround(SB), NOSPLIT, $0-16
 	VST1.P [e0.S4, e1.S4, o0.S4, o1.S4], advance                                \
 	EACH(VORR, B16, V20, V21, V22, V23, V28, V29, V30, V31, V28, V29, V30, V31)
 
-// func sweep(costs *block, s *steps) (changed bool)
+// func sweep(costs *block, up, down *steps) (changed bool)
 // R0 and R1 follow the front that goes up, R2 and R3 the one that goes down.
-TEXT ·sweep(SB), NOSPLIT, $0-17
+TEXT ·sweep(SB), NOSPLIT, $0-25
 	MOVD   costs+0(FP), R0
-	MOVD   s+8(FP), R1
+	MOVD   up+8(FP), R1
 	ADD    $(const_last*LINE), R0, R2
-	ADD    $((const_last-1)*STEPS), R1, R3
+	MOVD   down+16(FP), R3
+	ADD    $((const_last-1)*STEPS), R3
 	MOVD   $-LINE, R4
 	MOVD   $(-STEPS-2*LINE), R5
 	MOVD   $const_last, R6
@@ -305,7 +306,7 @@ bothWays:
 	HALVES(ORR, V28)
 	CMP  $0, R8
 	CSET NE, R8
-	MOVB R8, changed+16(FP)
+	MOVB R8, changed+24(FP)
 	RET
 
 // TURN transposes four vectors in place.

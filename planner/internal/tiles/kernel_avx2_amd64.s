@@ -214,15 +214,15 @@ TEXT ·surround(SB), NOSPLIT, $0-16
 
 // RELAX lowers a line from the one held in even and odd, and holds it there in turn.
 // The rotations are slow, so their results join last.
-#define RELAX(row, step, forward, backward, even, odd) \
-	VPADDD  (step*STEPS+forward+ODD)(SI), odd, Y4   \
+#define RELAX(row, steps, step, forward, backward, even, odd) \
+	VPADDD  (step*STEPS+forward+ODD)(steps), odd, Y4   \
 	VPERMD  even, Y14, Y5                           \
 	VPERMD  Y4, Y15, Y4                             \
-	VPADDD  (step*STEPS+backward+ODD)(SI), Y5, Y5   \
-	VPADDD  (step*STEPS+backward)(SI), odd, Y6      \
-	VPADDD  (step*STEPS+forward)(SI), even, Y7      \
-	VPADDD  (step*STEPS)(SI), even, even            \
-	VPADDD  (step*STEPS+ODD)(SI), odd, odd          \
+	VPADDD  (step*STEPS+backward+ODD)(steps), Y5, Y5   \
+	VPADDD  (step*STEPS+backward)(steps), odd, Y6      \
+	VPADDD  (step*STEPS+forward)(steps), even, Y7      \
+	VPADDD  (step*STEPS)(steps), even, even            \
+	VPADDD  (step*STEPS+ODD)(steps), odd, odd          \
 	VMOVDQU (row*LINE)(DI), Y8                      \
 	VMOVDQU (row*LINE+ODD)(DI), Y9                  \
 	VPMINUD Y8, Y6, Y6                              \
@@ -238,19 +238,20 @@ TEXT ·surround(SB), NOSPLIT, $0-16
 	VPOR    Y9, Y13, Y13
 
 #define BOTH_WAYS(i) \
-	RELAX((i+1), i, RISING, FALLING, Y0, Y1) \
-	RELAX((14-i), (14-i), FALLING, RISING, Y2, Y3)
+	RELAX((i+1), SI, i, RISING, FALLING, Y0, Y1) \
+	RELAX((14-i), DX, (14-i), FALLING, RISING, Y2, Y3)
 
 #define THREE_LINES(i) \
 	BOTH_WAYS(i)     \
 	BOTH_WAYS((i+1)) \
 	BOTH_WAYS((i+2))
 
-// func sweep(costs *block, s *steps) (changed bool)
-TEXT ·sweep(SB), NOSPLIT, $0-17
+// func sweep(costs *block, up, down *steps) (changed bool)
+TEXT ·sweep(SB), NOSPLIT, $0-25
 	WITHOUT_AVX2(·sweepSSE, ·sweepPlain)
 	MOVQ    costs+0(FP), DI
-	MOVQ    s+8(FP), SI
+	MOVQ    up+8(FP), SI
+	MOVQ    down+16(FP), DX
 	VMOVDQU rotation<>+0(SB), Y15
 	VMOVDQU rotation<>+8(SB), Y14
 	VPXOR   Y12, Y12, Y12
@@ -266,7 +267,7 @@ TEXT ·sweep(SB), NOSPLIT, $0-17
 	THREE_LINES(12)
 	VPOR    Y12, Y13, Y13
 	VPTEST  Y13, Y13
-	SETNE   changed+16(FP)
+	SETNE   changed+24(FP)
 	VZEROUPPER
 	RET
 

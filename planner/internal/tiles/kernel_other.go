@@ -10,7 +10,7 @@ func weighSteps(out *steps, bytes *[size][size]uint8, m *metric) { weighStepsPla
 
 func surround(rows *block, border *sides) { surroundPlain(rows, border) }
 
-func sweep(costs *block, s *steps) bool { return sweepPlain(costs, s) }
+func sweep(costs *block, up, down *steps) bool { return sweepPlain(costs, up, down) }
 
 func transpose(to, from *block) { transposePlain(to, from) }
 

@@ -188,12 +188,13 @@ line:
 	MOVOU 32(row), c \
 	MOVOU 48(row), d
 
-// func sweepSSE(costs *block, s *steps) (changed bool)
-TEXT ·sweepSSE(SB), NOSPLIT, $0-17
+// func sweepSSE(costs *block, up, down *steps) (changed bool)
+TEXT ·sweepSSE(SB), NOSPLIT, $0-25
 	MOVQ costs+0(FP), DI
-	MOVQ s+8(FP), SI
+	MOVQ up+8(FP), SI
 	LEAQ (15*LINE)(DI), R8
-	LEAQ (14*STEPS)(SI), R9
+	MOVQ down+16(FP), R9
+	ADDQ $(14*STEPS), R9
 	LOAD_LINE(DI, X0, X1, X2, X3)
 	LOAD_LINE(R8, X4, X5, X6, X7)
 	PXOR X15, X15
@@ -209,7 +210,7 @@ line:
 	DECL  CX
 	JNE   line
 	PTEST X15, X15
-	SETNE changed+16(FP)
+	SETNE changed+24(FP)
 	RET
 
 #define INTERLEAVE(low, high, a, b, second) \

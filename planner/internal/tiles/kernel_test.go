@@ -55,7 +55,7 @@ func TestTileKernelsMatchTheirPlainTwins(t *testing.T) {
 			if fast.costs != plain.costs {
 				t.Fatalf("costs differ after %d rounds", round)
 			}
-			if sweep(&fast.costs[byRow], &fast.weighs[byRow]) != sweepPlain(&plain.costs[byRow], &plain.weighs[byRow]) {
+			if sweep(&fast.costs[byRow], &fast.weighs[byRow], &fast.weighs[byColumn]) != sweepPlain(&plain.costs[byRow], &plain.weighs[byRow], &plain.weighs[byColumn]) {
 				t.Fatal("sweep reports a different change")
 			}
 			transpose(&fast.costs[byColumn], &fast.costs[byRow])

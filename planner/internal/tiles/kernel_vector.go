@@ -12,7 +12,7 @@ func weighSteps(out *steps, bytes *[size][size]uint8, m *metric)
 func surround(rows *block, border *sides)
 
 //go:noescape
-func sweep(costs *block, s *steps) (changed bool)
+func sweep(costs *block, up, down *steps) (changed bool)
 
 //go:noescape
 func transpose(to, from *block)

@@ -11,7 +11,7 @@ import (
 )
 
 // Survey builds landmarks, each as far as can be from the others. It can be stopped and run again,
-// and costs may rise meanwhile.
+// and costs may rise meanwhile. It leaves out one-way zones, which only add cost.
 type Survey struct {
 	field   *Field
 	plain   estimate
@@ -26,7 +26,7 @@ type Survey struct {
 // NewSurvey begins a survey of the region around a passable cell. With a budget in bytes it builds
 // no more landmarks than fit, and none where they would not pay.
 func NewSurvey(model *search.Model, heuristic search.Heuristic, seed costmap.Cell, wanted, budget int) *Survey {
-	s := &Survey{field: New(model, search.None), plain: newEstimate(heuristic), wanted: min(wanted, maxActive), budget: budget}
+	s := &Survey{field: New(model.TwoWay(), search.None), plain: newEstimate(heuristic), wanted: min(wanted, maxActive), budget: budget}
 	s.field.begin(seed, seed)
 	return s
 }

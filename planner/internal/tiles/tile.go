@@ -50,13 +50,15 @@ type sides [4]*line
 
 // solver works out the least costs within one tile. Vector kernels read its fields at fixed offsets.
 type solver struct {
-	costs  [2]block             // from the source, by row and by column
-	weighs [2]steps             // of the latest tile that is not free
-	free   steps                // of a tile in which every cell is free
-	bytes  [2][size][size]uint8 // the tile's effective cost bytes, by row and by column
-	metric metric
-	steps  [2]*steps // of the current tile
-	isFree bool
+	costs    [2]block             // from the source, by row and by column
+	weighs   [2]steps             // of the latest tile that is not free
+	free     steps                // of a tile in which every cell is free
+	bytes    [2][size][size]uint8 // the tile's effective cost bytes, by row and by column
+	metric   metric
+	directed [2][2]steps // of the latest tile that has one-way steps
+
+	steps              [2][2]*steps // of the current tile, by way round and front
+	isFree, isDirected bool
 }
 
 func newSolver(rules search.Rules) *solver {
@@ -76,13 +78,14 @@ func alignedSlice[T solver | line](n int) []T {
 // load makes the tile whose first cell is corner the current one.
 func (s *solver) load(raster costmap.Raster, corner costmap.Cell) {
 	cells := raster.Cells[raster.Index(corner.X, corner.Y):][:last*raster.Stride+size]
-	if s.isFree = gather(&s.bytes, cells, raster.Stride, &s.metric); s.isFree {
-		s.steps = [2]*steps{&s.free, &s.free}
+	s.isFree, s.isDirected = gather(&s.bytes, cells, raster.Stride, &s.metric), false
+	if s.isFree {
+		s.steps = [2][2]*steps{{&s.free, &s.free}, {&s.free, &s.free}}
 		return
 	}
 	for way := range s.weighs {
 		weighSteps(&s.weighs[way], &s.bytes[way], &s.metric)
-		s.steps[way] = &s.weighs[way]
+		s.steps[way] = [2]*steps{&s.weighs[way], &s.weighs[way]}
 	}
 }
 
@@ -98,34 +101,43 @@ func (s *solver) cost(c costmap.Cell) *uint32 { return &s.costs[byRow][c.Y&last]
 // previous sweep's direction cannot either: it would follow a diagonal the opposite way, and
 // the single step across is cheaper than those two.
 func (s *solver) solve() {
+	if s.isDirected {
+		s.solveDirected()
+		return
+	}
 	rows, columns := &s.costs[byRow], &s.costs[byColumn]
-	sweep(rows, s.steps[byRow])
+	s.sweep(byRow)
 	for {
 		transpose(columns, rows)
-		if !sweep(columns, s.steps[byColumn]) {
+		if !s.sweep(byColumn) {
 			return
 		}
 		transpose(rows, columns)
 		// In a free tile a best route is straight steps of one kind and diagonals: one sweep's work.
-		if s.isFree || !sweep(rows, s.steps[byRow]) {
+		if s.isFree || !s.sweep(byRow) {
 			return
 		}
 	}
 }
 
+func (s *solver) sweep(way int) (changed bool) {
+	return sweep(&s.costs[way], s.steps[way][up], s.steps[way][down])
+}
+
 // side returns the solved costs along one side.
 func (s *solver) side(side int) *line { return &s.costs[side>>1&1][side&1*last] }
 
-// stepCost returns the cost of a move from a cell to a neighbour in the same tile.
+// stepCost returns the cost of a move from a cell to a neighbour in the same tile, against the spread of costs.
 func (s *solver) stepCost(from, move costmap.Cell) uint32 {
 	x, y := from.X+min(move.X, 0), from.Y+min(move.Y, 0)
+	rows := s.steps[byRow][(1+move.Y)>>1&1]
 	switch {
 	case move.Y == 0:
-		return s.steps[byColumn][x].straight[lane(y)]
+		return s.steps[byColumn][(1+move.X)>>1&1][x].straight[lane(y)]
 	case move.X == 0:
-		return s.steps[byRow][y].straight[lane(x)]
+		return rows[y].straight[lane(x)]
 	case move.X == move.Y:
-		return s.steps[byRow][y].rising[lane(x)]
+		return rows[y].rising[lane(x)]
 	}
-	return s.steps[byRow][y].falling[lane(x)]
+	return rows[y].falling[lane(x)]
 }
