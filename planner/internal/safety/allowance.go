@@ -58,16 +58,22 @@ func (r *Rule) Allow(a Allowance) Allowance {
 	return a
 }
 
-// ends yields all the allowances.
-func (r *Rule) ends(yield func(*Allowance) bool) {
-	more := yield(&r.Start) && yield(&r.Goal)
-	for i := 0; more && i < len(r.Via); i++ {
-		more = yield(&r.Via[i])
+// endCount returns how many allowances there are.
+func (r *Rule) endCount() int { return 2 + len(r.Via) }
+
+func (r *Rule) end(i int) *Allowance {
+	switch i {
+	case 0:
+		return &r.Start
+	case 1:
+		return &r.Goal
 	}
+	return &r.Via[i-2]
 }
 
 func (r *Rule) anyEnd(is func(Allowance) bool) bool {
-	for a := range r.ends {
+	for end := range r.endCount() {
+		a := r.end(end)
 		if is(*a) {
 			return true
 		}
@@ -119,7 +125,8 @@ func (r *Rule) isFloor(cell costmap.Cell, a *Allowance) bool {
 
 // Relaxed reports whether an allowance may let the body have less than the margin, with its base near a point.
 func (r *Rule) Relaxed(at costmap.Point) bool {
-	for a := range r.ends {
+	for end := range r.endCount() {
+		a := r.end(end)
 		if !a.Tight {
 			continue
 		}

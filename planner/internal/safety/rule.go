@@ -90,7 +90,8 @@ func (r *Rule) Sweep(motion []curves.Pose) (Nearest, bool) {
 	tight := r.Start.Tight || r.Goal.Tight || len(r.Via) > 0
 	for i := 1; i < len(motion) && tight; i++ {
 		cuts := make([]float64, 0, 6)
-		for a := range r.ends {
+		for end := range r.endCount() {
+			a := r.end(end)
 			if enter, leave, ok := a.crossings(motion[i-1].Point(), motion[i].Point()); ok {
 				cuts = append(cuts, enter, leave)
 			}
@@ -126,7 +127,8 @@ func (r *Rule) keepsMargin(motion []curves.Pose) (Nearest, bool) {
 // keepsAllowances is Sweep for a step that does not cross the edge of an allowance.
 func (r *Rule) keepsAllowances(from, to curves.Pose) (Nearest, bool) {
 	toSolid, toUncharted, leaves := r.least, r.least, false
-	for a := range r.ends {
+	for end := range r.endCount() {
+		a := r.end(end)
 		if a.Tight && a.End.Point().Distance(from.Point().Lerp(to.Point(), 0.5)) <= a.Radius {
 			toSolid, toUncharted, leaves = min(toSolid, a.Solid), min(toUncharted, a.Uncharted), leaves || a.LeavesKeepOut
 		}
