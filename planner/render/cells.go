@@ -4,6 +4,8 @@ import (
 	"image"
 	"image/color"
 	"image/draw"
+	"iter"
+	"slices"
 
 	"gridstar/costmap"
 )
@@ -24,6 +26,19 @@ var (
 	causeColour     = color.RGBA{0x7c, 0x3a, 0xed, 0xff}
 	nearestColour   = color.RGBA{0x0e, 0x74, 0x90, 0xff}
 	goalColour      = color.RGBA{0xd6, 0x1f, 0x69, 0xff}
+	otherGoalColour = color.RGBA{0xe8, 0x8f, 0xb8, 0xff}
+	viaColour       = color.RGBA{0xc2, 0x57, 0x0c, 0xff}
+	approachColour  = color.RGBA{0xc0, 0x26, 0xd3, 0xff}
+	oneWayTint      = color.RGBA{0x5c, 0xc9, 0x6a, 0xff}
+	arrowColour     = color.RGBA{0x1f, 0x7a, 0x3d, 0xff}
+)
+
+// tints is a set of what shows on a cell besides its cost.
+type tints uint8
+
+const (
+	isExplored tints = 1 << iota
+	isOneWay
 )
 
 func mix(a, b color.RGBA, share float64) color.RGBA {
@@ -31,7 +46,7 @@ func mix(a, b color.RGBA, share float64) color.RGBA {
 	return color.RGBA{channel(a.R, b.R), channel(a.G, b.G), channel(a.B, b.B), 0xff}
 }
 
-func colourOf(cost uint8, explored bool) color.RGBA {
+func colourOf(cost uint8, t tints) color.RGBA {
 	var c color.RGBA
 	switch cost {
 	case costmap.Lethal:
@@ -45,23 +60,28 @@ func colourOf(cost uint8, explored bool) color.RGBA {
 	default:
 		c = mix(cheapColour, dearColour, float64(cost)/float64(costmap.MaxGraded))
 	}
-	if explored {
-		return mix(c, exploredTint, 0.3)
+	if t&isExplored != 0 {
+		c = mix(c, exploredTint, 0.3)
+	}
+	if t&isOneWay != 0 {
+		c = mix(c, oneWayTint, 0.35)
 	}
 	return c
 }
 
-// paintCells fills the page and draws the costs on it, tinted where explored.
+// paintCells fills the page and draws the costs on it, tinted where explored or one-way.
 func (v view) paintCells(picture *image.RGBA, costs *costmap.Costmap, explored []image.Rectangle) {
 	draw.Draw(picture, v.page, image.NewUniform(paperColour), image.Point{}, draw.Src)
-	var palettes [2][256][4]uint8
+	var palettes [isExplored | isOneWay + 1][256][4]uint8
 	for tinted := range palettes {
 		for cost := range palettes[tinted] {
-			c := colourOf(uint8(cost), tinted == 1)
+			c := colourOf(uint8(cost), tints(tinted))
 			palettes[tinted][cost] = [4]uint8{c.R, c.G, c.B, c.A}
 		}
 	}
-	tinted := v.exploredBlocks(explored)
+	tinted := make([]tints, v.blocks.X*v.blocks.Y)
+	v.tint(tinted, slices.Values(explored), isExplored)
+	v.tint(tinted, v.runs(v.lanes(costs)...), isOneWay)
 	highest := make([]uint8, v.blocks.X)
 	for y := range v.blocks.Y {
 		v.highestCosts(costs, y, highest)
@@ -118,18 +138,16 @@ func (v view) highestCosts(costs *costmap.Costmap, y int, highest []uint8) {
 	}
 }
 
-// exploredBlocks returns 1 for each block that holds an explored cell, row by row.
-func (v view) exploredBlocks(explored []image.Rectangle) []uint8 {
-	blocks := make([]uint8, v.blocks.X*v.blocks.Y)
-	for _, r := range explored {
+// tint adds a tint to each block that holds a cell of some areas. Blocks run row by row.
+func (v view) tint(blocks []tints, areas iter.Seq[image.Rectangle], t tints) {
+	for r := range areas {
 		if r = r.Intersect(v.cells).Sub(v.cells.Min); r.Empty() {
 			continue
 		}
 		for y := r.Min.Y / v.shrink; y <= (r.Max.Y-1)/v.shrink; y++ {
 			for x := r.Min.X / v.shrink; x <= (r.Max.X-1)/v.shrink; x++ {
-				blocks[y*v.blocks.X+x] = 1
+				blocks[y*v.blocks.X+x] |= t
 			}
 		}
 	}
-	return blocks
 }

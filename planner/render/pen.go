@@ -36,7 +36,8 @@ func newPen(picture *image.RGBA, v view) (pen, error) {
 }
 
 // paths draws a lone path boldly on a white edge, and several as thin lines. Expected ones show from below.
-func (p pen) paths(paths, expected [][]costmap.Pose) {
+// The last metres of each, its approach, have their own colour.
+func (p pen) paths(paths, expected [][]costmap.Pose, approach float64) {
 	for _, path := range expected {
 		p.trace(path)
 		p.stroke(expectedColour, 5*p.weight)
@@ -51,7 +52,23 @@ func (p pen) paths(paths, expected [][]costmap.Pose) {
 			p.StrokePreserve()
 		}
 		p.stroke(pathColour, width)
+		if approach > 0 {
+			p.trace(lastMetres(path, approach))
+			p.stroke(approachColour, width)
+		}
 	}
+}
+
+// lastMetres returns the poses that lie within some distance of a path's end, along it.
+func lastMetres(path []costmap.Pose, distance float64) []costmap.Pose {
+	const rounding = 1e-6
+	for i := len(path) - 1; i > 0; i-- {
+		distance -= path[i].Point().Distance(path[i-1].Point())
+		if distance < -rounding {
+			return path[i:]
+		}
+	}
+	return path
 }
 
 // trace makes a path the line that the next stroke draws.
@@ -91,26 +108,40 @@ func (p pen) bodies(path []costmap.Pose, footprint []costmap.Point) {
 	}
 }
 
+// symbols gives the look of each kind of mark.
+var symbols = map[MarkKind]struct {
+	colour     color.RGBA
+	hasHeading bool
+}{
+	Start:          {startColour, true},
+	Goal:           {goalColour, true},
+	OnPath:         {pathColour, false},
+	OnExpected:     {expectedColour, false},
+	Via:            {viaColour, false},
+	ViaWithHeading: {viaColour, true},
+	OtherGoal:      {otherGoalColour, true},
+}
+
 // mark draws a mark's symbol.
 func (p pen) mark(m Mark) caption {
 	if _, onMap := p.geometry.CellAt(m.Pose.Point()); !onMap {
 		return caption{}
 	}
-	colour := map[MarkKind]color.RGBA{Start: startColour, Goal: goalColour, OnPath: pathColour, OnExpected: expectedColour}[m.Kind]
+	symbol := symbols[m.Kind]
 	at := p.pixel(m.Pose.Point())
 	radius := max(7*p.weight, float64(p.zoom)/5)
 	p.reserve(at, radius)
 	p.DrawCircle(at.X, at.Y, radius+2)
 	p.fill(freeColour)
-	if !p.topDown && (m.Kind == Start || m.Kind == Goal) { // a maze's cells have no heading
+	if !p.topDown && symbol.hasHeading { // a maze's cells have no heading
 		heading := p.geometry.Origin.Yaw - m.Pose.Yaw
 		p.MoveTo(at.X+2.2*radius*math.Cos(heading), at.Y+2.2*radius*math.Sin(heading))
 		p.DrawArc(at.X, at.Y, radius, heading+1.1, heading+2*math.Pi-1.1)
 	} else {
 		p.DrawCircle(at.X, at.Y, radius)
 	}
-	p.fill(colour)
-	return caption{m.Label, at, 2.2 * radius, colour}
+	p.fill(symbol.colour)
+	return caption{m.Label, at, 2.2 * radius, symbol.colour}
 }
 
 // caption is a label that waits until every symbol has its place.

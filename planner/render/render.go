@@ -6,6 +6,7 @@ import (
 	"image"
 	"image/png"
 	"io"
+	"math"
 
 	"gridstar/costmap"
 	"gridstar/planner"
@@ -20,6 +21,7 @@ type Scene struct {
 	Explored []image.Rectangle // in cells
 	Paths    [][]costmap.Pose
 	Expected [][]costmap.Pose // paths to compare with, drawn wider and below Paths
+	Approach float64          // the planner's ApproachDistance, which marks the end of each of Paths
 	Marks    []Mark
 	Why      planner.Explanation // of a failed plan: its place and its nearest point are marked
 }
@@ -31,7 +33,7 @@ type Mark struct {
 	Label string
 }
 
-// MarkKind chooses a mark's colour.
+// MarkKind chooses a mark's look.
 type MarkKind int
 
 // The kinds of mark.
@@ -40,14 +42,33 @@ const (
 	Goal
 	OnPath     // a place on one of Paths, with no heading
 	OnExpected // likewise, on one of Expected
+	Via        // a via point that takes any heading
+	ViaWithHeading
+	OtherGoal // one of several goals, to which the path does not lead
 )
+
+// ViaMarks returns a mark for each via point, numbered from 1.
+func ViaMarks(via []planner.Via) []Mark {
+	marks := make([]Mark, len(via))
+	for i, point := range via {
+		marks[i] = Mark{point.Pose, Via, fmt.Sprintf("via %d", i+1)}
+		if point.HasHeading {
+			marks[i].Kind = ViaWithHeading
+		}
+	}
+	return marks
+}
 
 // Plan returns the scene of one request and its path, which may be that of a failed plan.
 func Plan(costs *costmap.Costmap, request planner.Request, path planner.Path) Scene {
-	s := Scene{
-		Costmap:  costs,
-		Explored: path.Explored,
-		Marks:    []Mark{{request.Start, Start, "start"}, {request.Goal, Goal, "goal"}},
+	s := Scene{Costmap: costs, Explored: path.Explored, Marks: []Mark{{request.Start, Start, "start"}}}
+	s.Marks = append(s.Marks, ViaMarks(request.Via)...)
+	for i, goal := range append([]costmap.Pose{request.Goal}, request.OtherGoals...) {
+		mark := Mark{goal, OtherGoal, ""}
+		if i == path.GoalIndex {
+			mark = Mark{goal, Goal, "goal"}
+		}
+		s.Marks = append(s.Marks, mark)
 	}
 	if len(path.Poses) > 0 {
 		s.Paths = [][]costmap.Pose{path.Poses}
@@ -65,10 +86,13 @@ func (s Scene) Image() (*image.RGBA, error) {
 	if err != nil {
 		return nil, fmt.Errorf("render: %w", err)
 	}
+	for _, lane := range v.lanes(s.Costmap) {
+		pen.arrows(lane)
+	}
 	if len(s.Paths) == 1 {
 		pen.bodies(s.Paths[0], s.Costmap.Options().Footprint)
 	}
-	pen.paths(s.Paths, s.Expected)
+	pen.paths(s.Paths, s.Expected, math.Abs(s.Approach))
 	var captions []caption
 	for _, mark := range s.Marks {
 		captions = append(captions, pen.mark(mark))
@@ -76,7 +100,7 @@ func (s Scene) Image() (*image.RGBA, error) {
 	for _, c := range append(captions, pen.cause(s.Why, s.Costmap.Options().Unit()), pen.nearest(s.Why)) {
 		pen.label(c)
 	}
-	pen.legend(s)
+	pen.legend(s.TextMap)
 	return picture, nil
 }
 

@@ -56,7 +56,7 @@ func TestEverythingIsDrawnInItsCell(t *testing.T) {
 		}
 		picture, v := mustDraw(t, s), s.view()
 		for cell, want := range map[costmap.Cell]color.RGBA{
-			{X: 0, Y: 0}: lethalColour, {X: 8, Y: 0}: unknownColour, {X: 1, Y: 6}: colourOf(costmap.Free, true), {X: 2, Y: 6}: freeColour,
+			{X: 0, Y: 0}: lethalColour, {X: 8, Y: 0}: unknownColour, {X: 1, Y: 6}: colourOf(costmap.Free, isExplored), {X: 2, Y: 6}: freeColour,
 			{X: 1, Y: 2}: startColour, {X: 4, Y: 2}: pathColour, {X: 7, Y: 2}: goalColour,
 		} {
 			row := 6 - cell.Y

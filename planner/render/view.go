@@ -15,7 +15,11 @@ const (
 	margin        = 16
 	legendHeight  = 32
 	legendWidth   = 820
+	legendPitch   = 22 // from one of its rows to the next
 )
+
+// legendEntries is how many entries fit in legendWidth, beside the scale.
+const legendEntries = 7
 
 // view places cells on the page. The map is drawn in blocks of shrink cells a side, each zoom pixels a side;
 // one of the two is 1.
@@ -26,6 +30,7 @@ type view struct {
 	shrink, zoom int
 	topDown      bool
 	area, page   image.Rectangle // pixels of the map, and of the whole picture
+	legendRows   [][]legendEntry
 }
 
 func (s Scene) view() view {
@@ -35,7 +40,9 @@ func (s Scene) view() view {
 	v.zoom = min(max(preferredSide/side, 1), largestCell)
 	v.blocks = v.cells.Size().Add(image.Pt(v.shrink-1, v.shrink-1)).Div(v.shrink)
 	size := v.blocks.Mul(v.zoom)
-	v.page = image.Rect(0, 0, max(size.X, legendWidth)+2*margin, size.Y+2*margin+legendHeight)
+	width := max(size.X, legendWidth)
+	v.legendRows = s.legendRows(width)
+	v.page = image.Rect(0, 0, width+2*margin, size.Y+2*margin+legendHeight+(len(v.legendRows)-1)*legendPitch)
 	v.area = image.Rectangle{Max: size}.Add(image.Pt((v.page.Dx()-size.X)/2, margin))
 	return v
 }
@@ -82,7 +89,12 @@ func (s Scene) shownCells() image.Rectangle {
 
 // pixel returns where a world point lies on the page.
 func (v view) pixel(world costmap.Point) costmap.Point {
-	p := v.geometry.Frame().ToGrid(world).Sub(corner(v.cells.Min)).Scale(v.pixelsPerCell())
+	return v.cellPixel(v.geometry.Frame().ToGrid(world))
+}
+
+// cellPixel is pixel for a point in cell units.
+func (v view) cellPixel(at costmap.Point) costmap.Point {
+	p := at.Sub(corner(v.cells.Min)).Scale(v.pixelsPerCell())
 	if !v.topDown {
 		p.Y = float64(v.area.Dy()) - p.Y
 	}

@@ -23,6 +23,8 @@ func (p pen) cause(why planner.Explanation, unit string) caption {
 		text = fmt.Sprintf("gap %.2f %s, needs %.2f %[2]s", why.Width, unit, why.Needed)
 	case planner.CauseKeepOut:
 		text = "keep-out"
+	case planner.CauseOneWay:
+		text = "one-way"
 	}
 	p.ring(at, radius, causeColour)
 	return caption{text, at, radius + 4, causeColour}
