@@ -11,19 +11,19 @@ import (
 	"gridstar/planner/internal/tiles"
 )
 
-// keepBothToLanes is keepToLanes for a start and a goal. If one allowed step joins them, they share a cell.
+// keepBothToLanes is keepToLanes for a start and a goal. If their new cells could pass each other, they share one.
 func (e ends) keepBothToLanes(start, goal *end) {
-	if e.router.model.Lanes() == nil {
+	from, to := start.cell, goal.cell
+	e.keepToLanes(start, false)
+	e.keepToLanes(goal, true)
+	if start.cell == from && goal.cell == to || start.way != nil || goal.way != nil || start.core.Distance(goal.core) > 2 {
 		return
 	}
 	rule := e.robot.rule
 	rule.Start, rule.Goal = start.allowance, goal.allowance
-	if start.way == nil && goal.way == nil && start.core.Distance(goal.core) < 2 && rule.Allows(curves.At(start.core, 0), curves.At(goal.core, 0)) {
+	if rule.Allows(curves.At(start.core, 0), curves.At(goal.core, 0)) {
 		goal.cell = start.cell
-		return
 	}
-	e.keepToLanes(start, false)
-	e.keepToLanes(goal, true)
 }
 
 // keepToLanes makes sure that the step between an end and its cell goes against no one-way zone. If it would,

@@ -32,7 +32,11 @@ func (e ends) nearGoal(request Request, start, own *end) (end, bool) {
 	const costPerCell = 5
 	var goals []hybrid.Goal
 	bounds := e.router.model.Bounds()
-	for _, cell := range append(cellsAround(wanted.Point().Floor(), min(tolerance+1, float64(max(bounds.Dx(), bounds.Dy())))), nearest) {
+	cells := append(cellsAround(wanted.Point().Floor(), min(tolerance+1, float64(max(bounds.Dx(), bounds.Dy())))), nearest)
+	if found && costmap.Middle(nearest).Distance(wanted.Point()) > 2*perRing { // the rings are sparse there
+		cells = append(cells, cellsAround(nearest, 2*e.robot.rule.Shape.Reach)...)
+	}
+	for _, cell := range cells {
 		at := costmap.Middle(cell)
 		offset, poses := at.Distance(wanted.Point()), []curves.Pose{curves.At(at, wanted.Yaw)}
 		if offset > tolerance || !cell.In(bounds) || !reaches(at) {
@@ -127,12 +131,14 @@ func (e ends) inPocket(cell costmap.Cell) bool {
 	return len(seen) <= most
 }
 
+// perRing is how many cells a ring has along half a side.
+const perRing = 10
+
 // cellsAround returns cells in square rings as far as a reach, each ring twice as wide and as sparse as the one before.
 func cellsAround(centre costmap.Cell, reach float64) (cells []costmap.Cell) {
-	const perSide = 10
-	for step, inner := 1, -1; float64(inner) < reach; step, inner = 2*step, step*perSide {
-		for y := -step * perSide; y <= step*perSide; y += step {
-			for x := -step * perSide; x <= step*perSide; x += step {
+	for step, inner := 1, -1; float64(inner) < reach; step, inner = 2*step, step*perRing {
+		for y := -step * perRing; y <= step*perRing; y += step {
+			for x := -step * perRing; x <= step*perRing; x += step {
 				if max(x, -x, y, -y) > inner {
 					cells = append(cells, centre.Add(costmap.Cell{X: x, Y: y}))
 				}

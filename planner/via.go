@@ -92,6 +92,9 @@ func (c *call) steerThrough(from costmap.Pose, to int) (Path, error) {
 		leg := c.leg(from, to)
 		if !math.IsNaN(yaw) {
 			leg.request.Goal.Yaw, leg.request.Tolerance, leg.options.UseFinalApproachOrientation = yaw, 0, false
+			if !via.Finite() || !c.robot.body.Fits(c.scale.endToGrid(leg.request.Goal)) { // only the user may choose a tight pose
+				continue
+			}
 		}
 		path, err := leg.planLeg()
 		if err != nil {

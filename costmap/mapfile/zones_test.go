@@ -1,6 +1,7 @@
 package mapfile
 
 import (
+	"math"
 	"strings"
 	"testing"
 
@@ -37,6 +38,26 @@ func TestZonesAsGISToolsSaveThem(t *testing.T) {
 	}
 }
 
+func TestOneWayZones(t *testing.T) {
+	for properties, degrees := range map[string]float64{
+		`"one_way": 0`: 0, `"One_Way": "90", "keepout": false`: 90, `"oneway": -45.5`: -45.5, `"one-way": 180, "cost": 9`: 180, `"one_way": "270°"`: -90,
+	} {
+		zones, _, err := decodeZones(oneZone(properties, triangle))
+		if err == nil {
+			text, _ := FormatZones(zones)
+			zones, err = ParseZones(text)
+		}
+		if err != nil || len(zones) != 1 || !zones[0].OneWay || math.Abs(zones[0].Heading*180/math.Pi-degrees) > 1e-9 {
+			t.Errorf("%s: got %+v (error %v)", properties, zones, err)
+		}
+	}
+	for _, properties := range []string{`"one_way": false, "cost": 9`, `"one_way": null, "cost": 9`, `"oneway": "yes", "cost": 9`} {
+		if zones, _, err := decodeZones(oneZone(properties, triangle)); err != nil || zones[0].OneWay {
+			t.Errorf("%s: got %+v (error %v)", properties, zones, err)
+		}
+	}
+}
+
 func TestZoneErrorsNameTheCause(t *testing.T) {
 	polygon := func(coordinates string) []byte {
 		return oneZone(`"cost": 1`, `{"type": "Polygon", "coordinates": `+coordinates+`}`)
@@ -49,6 +70,8 @@ func TestZoneErrorsNameTheCause(t *testing.T) {
 		{oneZone(`"keepout": null`, triangle), "has no rule"},
 		{oneZone(`"keep_out": true, "cost": 9`, triangle), `"keep_out"; did you mean "keepout"`},
 		{oneZone(`"keepout": "maybe"`, triangle), "give true or false"},
+		{oneZone(`"one_way": true`, triangle), "give a heading"},
+		{oneZone(`"one_way": "NaN"`, triangle), "give a heading"},
 		{oneZone(`"cost": 254`, triangle), "from 1 to 252"},
 		{oneZone(`"cost": 0.5`, triangle), "whole number"},
 		{oneZone(`"cost": 1,`, triangle), "line 2"},

@@ -49,7 +49,7 @@ func blend(rule *safety.Rule, in, out []curves.Pose, spacing float64, posesAlong
 			line = appendCubic(line, heading, b, direction(out[last-1].Point(), b), spacing)
 			curve := append(posesAlong(line, in[first], out[last]), out[last])
 			verdict := rule.Check(before, curve)
-			if len(curve) != len(line) || verdict.Fault != safety.None || verdict.BodyClearance <= mostRoom {
+			if len(curve) != len(line) || hidesHalfTurn(before, curve) || verdict.Fault != safety.None || verdict.BodyClearance <= mostRoom {
 				continue
 			}
 			bestIn, bestOut = slices.Concat(in[:first], curve[:through+1]), slices.Concat(curve[through:], out[last+1:])
@@ -60,6 +60,16 @@ func blend(rule *safety.Rule, in, out []curves.Pose, spacing float64, posesAlong
 		}
 	}
 	return bestIn, bestOut
+}
+
+func hidesHalfTurn(before curves.Pose, poses []curves.Pose) bool {
+	for _, pose := range poses {
+		if math.Abs(curves.Wrap(pose.Yaw-before.Yaw)) > longestImplied {
+			return true
+		}
+		before = pose
+	}
+	return false
 }
 
 // poseAfter returns the first pose that is a distance along some poses, or half way. It is 0 if they go nowhere.

@@ -94,10 +94,12 @@ func (d *Differential) appendLine(poses []curves.Pose, yaw float64, line []costm
 	return poses, yaw
 }
 
+// longestImplied is the longest turn whose direction two poses show.
+const longestImplied = 3.0
+
 // appendTurn appends the pose that a turn on the spot ends in. A turn too long to imply its direction gets more poses,
 // unless the robot is a point.
 func (d *Differential) appendTurn(poses []curves.Pose, at costmap.Point, yaw, turn float64) []curves.Pose {
-	const longestImplied = 3.0
 	if math.Abs(turn) > longestImplied && d.body.Rule.Shape.Reach > 0 {
 		parts := math.Ceil(math.Abs(turn) / longestImplied)
 		for part := 1.0; part < parts; part++ {

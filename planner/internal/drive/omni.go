@@ -70,13 +70,20 @@ func turningEvenly(line []costmap.Point, from, to float64) []curves.Pose {
 	return poses
 }
 
-// Rejoin glides to a pose a few times as far along the path as the robot is beside it.
+// Rejoin shifts and turns the path to the robot, and lets that fade.
 func (o *Omni) Rejoin(_ *safety.Rule, robot curves.Pose, rest []curves.Pose) ([]curves.Pose, int, bool) {
+	offset, turn := robot.Point().Sub(rest[0].Point()), curves.Wrap(robot.Yaw-rest[0].Yaw)
 	wanted, join := leastFade+fadePerCell*robot.Point().Distance(rest[0].Point()), 0
 	for along := 0.0; join < len(rest)-1 && along < wanted; join++ {
 		along += rest[join].Point().Distance(rest[join+1].Point())
 	}
-	return append(o.appendGlide(nil, robot, curves.GlideBetween(robot, rest[join])), rest[join]), join, true
+	poses := []curves.Pose{robot}
+	for i := 1; i < join; i++ {
+		left := 1 - float64(i)/float64(join)
+		poses = append(poses, curves.At(rest[i].Point().Add(offset.Scale(left)), rest[i].Yaw+turn*left))
+	}
+	last := poses[len(poses)-1]
+	return append(o.appendGlide(poses[:len(poses)-1], last, curves.GlideBetween(last, rest[join])), rest[join]), join, true
 }
 
 // Cost has no penalties.

@@ -100,14 +100,14 @@ func Rules(random *rand.Rand) (search.Rules, search.Heuristic) {
 
 // Oracle knows a costmap's graph from the cost model alone.
 type Oracle struct {
-	graph *simple.WeightedUndirectedGraph
+	graph *simple.WeightedDirectedGraph // with every step turned round
 }
 
 func id(c costmap.Cell) int64 { return int64(c.Y)<<20 | int64(c.X) }
 
-// NewOracle builds the graph.
+// NewOracle builds the graph. Any one-way zones are those of AddLanes.
 func NewOracle(costs *costmap.Costmap, rules search.Rules) Oracle {
-	o := Oracle{simple.NewWeightedUndirectedGraph(0, math.Inf(1))}
+	o := Oracle{simple.NewWeightedDirectedGraph(0, math.Inf(1))}
 	cost := func(x, y int) float64 {
 		if c := costs.At(image.Pt(x, y)); c != costmap.Unknown {
 			return float64(c)
@@ -121,10 +121,12 @@ func NewOracle(costs *costmap.Costmap, rules search.Rules) Oracle {
 				if max(a, b, cost(x+d.X, y), cost(x, y+d.Y)) > 252 || d.X != 0 && d.Y != 0 && !rules.Diagonal {
 					continue
 				}
-				o.graph.SetWeightedEdge(simple.WeightedEdge{
-					F: simple.Node(id(image.Pt(x, y))), T: simple.Node(id(image.Pt(x, y).Add(d))),
-					W: math.Hypot(float64(d.X), float64(d.Y)) * (1 + rules.Multiplier*(a+b)/504),
-				})
+				here, weight := image.Pt(x, y), math.Hypot(float64(d.X), float64(d.Y))*(1+rules.Multiplier*(a+b)/504)
+				for _, step := range [2][2]image.Point{{here, here.Add(d)}, {here.Add(d), here}} {
+					if !WrongWay(costs.Options().Site.Zones, costmap.Middle(step[0]), costmap.Middle(step[1])) {
+						o.graph.SetWeightedEdge(simple.WeightedEdge{F: simple.Node(id(step[1])), T: simple.Node(id(step[0])), W: weight})
+					}
+				}
 			}
 		}
 	}
@@ -154,7 +156,7 @@ func (o Oracle) Judge(tb testing.TB, q *search.Query, err error, optimum, share 
 	}
 	cost := 0.0
 	for i, cell := range q.Route[1:] {
-		edge := o.graph.WeightedEdge(id(q.Route[i]), id(cell))
+		edge := o.graph.WeightedEdge(id(cell), id(q.Route[i]))
 		if edge == nil {
 			tb.Fatalf("%v to %v: there is no step from %v to %v", q.Start, q.Goal, q.Route[i], cell)
 		}
