@@ -1,8 +1,8 @@
 package planner
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -76,7 +76,7 @@ func (p *Planner) Matrix(ctx context.Context, stations []costmap.Point, progress
 		})
 	}
 	running.Wait()
-	if err := errors.Join(append(errs, ctx.Err())...); err != nil {
+	if err := cmp.Or(ctx.Err(), cmp.Or(errs...)); err != nil {
 		return Matrix{}, err
 	}
 	return m, nil

@@ -42,7 +42,7 @@ func newPointRobot(t *testing.T, random *rand.Rand, lanes bool) pointRobot {
 	grid := searchtest.Grid(random, 70, random.IntN(2) == 0)
 	p := build(t, grid, costmap.Options{LethalCostThreshold: 65}, func(o *Options) {
 		o.Algorithm = []Algorithm{AlgorithmAuto, AlgorithmTiled, AlgorithmTiled, AlgorithmClassic}[random.IntN(4)]
-		o.Connectivity, o.Landmarks = []int{8, 8, 8, 4}[random.IntN(4)], random.IntN(4)
+		o.Connectivity, o.Landmarks = []int{8, 8, 8, 4}[random.IntN(4)], random.IntN(8)
 	})
 	for range 2 { // tables from before the zones, or after
 		if random.IntN(2) == 0 && p.Prepare(t.Context()) != nil {

@@ -21,7 +21,8 @@ type tables struct {
 	triedJumps bool
 
 	landmarks *tiles.Landmarks
-	survey    *tiles.Survey // under way
+	lanes     *costmap.Lanes // as they were at the latest change
+	survey    *tiles.Survey  // under way
 	surveyed  bool
 
 	// Once falling costs have spoilt a survey, later ones are of the lowest cost that each cell has had at any of them.
@@ -37,6 +38,9 @@ func (r *router) forget(area image.Rectangle, cheaper bool) {
 		t.surveyed = false
 	}
 	t.jumps, t.triedJumps = nil, false
+	if t.lanes != r.model.Lanes() {
+		t.lanes, t.landmarks, t.survey, t.surveyed = r.model.Lanes(), nil, nil, false
+	}
 	if cheaper && (t.surveyed || t.survey != nil || t.landmarks != nil) && (t.lowest == nil || r.model.Undercuts(t.lowest, area)) {
 		t.landmarks, t.survey, t.surveyed, t.costsFall = nil, nil, false, true
 	}

@@ -34,8 +34,8 @@ type Field struct {
 	touched []int32 // the slots that belong to this search
 	open    search.Heap
 
-	oneWays oneWays
-	outward bool // the costs are of travel from the source, not to it
+	inwardBans, outwardBans banCache
+	outward                 bool // the costs are of travel from the source, not to it
 
 	barriers []Barrier
 	barred   costmap.Raster // one tile, for cellsOf
@@ -187,10 +187,7 @@ func (f *Field) solve(t tile) [4]int {
 	f.touch(slot + 1)
 	f.touch(slot + f.layout.stride)
 	lines := f.layout.lines(slot)
-	f.solver.load(f.cellsOf(t))
-	if b := f.bansOf(t); b != nil {
-		f.solver.ban(b)
-	}
+	f.load(t, f.outward)
 	f.solver.begin(&sides{&f.lines[lines[bottom]], &f.lines[lines[top]], &f.lines[lines[left]], &f.lines[lines[right]]})
 	if t == f.source.tile {
 		*f.solver.cost(f.source.within) = 0
@@ -202,6 +199,14 @@ func (f *Field) solve(t tile) [4]int {
 	}
 	f.solver.solve()
 	return lines
+}
+
+// load makes a tile the solver's current one.
+func (f *Field) load(t tile, outward bool) {
+	f.solver.load(f.cellsOf(t))
+	if b := f.bansOf(t, outward); b != nil {
+		f.solver.ban(b)
+	}
 }
 
 // touch makes a slot part of this search.

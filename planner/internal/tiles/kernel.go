@@ -112,7 +112,7 @@ func mergePlain(stored, solved *line, e *estimate, along, across int, marks []li
 		stored[i] = solved[i]
 		bound := e.across(along+cell, across)
 		for k := range e.landmarks {
-			bound = max(bound, difference(marks[e.offsets[k]][i], e.atTarget[k]))
+			bound = max(bound, e.byLandmark(k, marks[e.offsets[k]][i]))
 		}
 		key = min(key, solved[i]+bound)
 	}

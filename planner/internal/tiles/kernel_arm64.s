@@ -406,12 +406,18 @@ fell:
 	MOVD  marks_base+40(FP), R1
 	ADD   $estimate_offsets, R2, R4
 	ADD   $estimate_atTarget, R2, R5
+	ADD   $estimate_ceilings, R2, R7
+	ADD   $estimate_floors, R2, R8
 
 landmark:
 	MOVWU.P 4(R4), R6
 	ADD     R6<<6, R1, R6
 	VLD1R.P 4(R5), [V24.S4]
 	VLD1    (R6), [V16.S4, V17.S4, V18.S4, V19.S4]
+	VLD1R.P 4(R7), [V25.S4]
+	EACH(VUMIN, S4, V25, V25, V25, V25, V16, V17, V18, V19, V16, V17, V18, V19)
+	VLD1R.P 4(R8), [V25.S4]
+	EACH(VUMAX, S4, V25, V25, V25, V25, V16, V17, V18, V19, V16, V17, V18, V19)
 	EACH_ENCODED(VUABD_S4, 24, 16, 16)
 	EACH(VUMAX, S4, V16, V17, V18, V19, V12, V13, V14, V15, V12, V13, V14, V15)
 	SUBS    $1, R3

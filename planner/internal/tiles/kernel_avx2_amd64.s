@@ -356,8 +356,14 @@ landmark:
 	MOVL         estimate_offsets(BX)(CX*4), AX
 	SHLQ         $6, AX
 	VPBROADCASTD estimate_atTarget(BX)(CX*4), Y8
-	VPSUBD       (SI)(AX*1), Y8, Y6
-	VPSUBD       ODD(SI)(AX*1), Y8, Y7
+	VPBROADCASTD estimate_ceilings(BX)(CX*4), Y9
+	VPMINUD      (SI)(AX*1), Y9, Y6
+	VPMINUD      ODD(SI)(AX*1), Y9, Y7
+	VPBROADCASTD estimate_floors(BX)(CX*4), Y9
+	VPMAXUD      Y9, Y6, Y6
+	VPMAXUD      Y9, Y7, Y7
+	VPSUBD       Y6, Y8, Y6
+	VPSUBD       Y7, Y8, Y7
 	VPABSD       Y6, Y6
 	VPABSD       Y7, Y7
 	VPMAXUD      Y6, Y4, Y4

@@ -292,9 +292,13 @@ landmark:
 	DECQ   CX
 	JS     bounded
 	SPLAT(estimate_atTarget(BX)(CX*4), X6)
+	SPLAT(estimate_ceilings(BX)(CX*4), X5)
+	SPLAT(estimate_floors(BX)(CX*4), X3)
 	MOVL   estimate_offsets(BX)(CX*4), AX
 	SHLQ   $6, AX
 	MOVOU  (R10)(AX*1), X7
+	PMINUD X5, X7
+	PMAXUD X3, X7
 	PSUBL  X7, X6
 	PABSD  X6, X6
 	PMAXUD X6, X4

@@ -75,6 +75,7 @@ func TestMergeMatchesItsPlainTwin(t *testing.T) {
 		e.landmarks = random.Uint32N(4)
 		for k := range e.landmarks {
 			e.offsets[k], e.atTarget[k] = random.Uint32N(8), random.Uint32N(unreached)
+			e.floors[k], e.ceilings[k] = e.atTarget[k]*random.Uint32N(2), max(e.atTarget[k], unreached*random.Uint32N(2))
 		}
 		fast, plain := lines[0], lines[0]
 		along, across := random.IntN(80)-40, random.IntN(1<<random.IntN(17))-30

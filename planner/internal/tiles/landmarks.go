@@ -6,8 +6,10 @@ import (
 
 // Landmarks holds the costs from a few cells to the borders of one region's tiles. By the triangle
 // inequality the difference of two cells' costs bounds the cost between them (Goldberg and Harrelson, 2005).
+// With one-way zones its sign counts, and every other table is of travel from its landmark, not to it.
 // The bound holds when costs rise, not when they fall. It never changes, so any goroutine may read it.
 type Landmarks struct {
+	lanes  *costmap.Lanes      // that the costs keep to
 	first  []int32             // for each slot, its first line in a table; 0, an unreached pair, outside the region
 	tables []line              // one after another
 	size   int                 // of a table
@@ -16,6 +18,8 @@ type Landmarks struct {
 
 // Count returns the number of landmarks.
 func (l *Landmarks) Count() int { return len(l.tables) / l.size }
+
+func (l *Landmarks) isOutward(landmark int) bool { return l.lanes != nil && landmark%2 == 1 }
 
 // along returns the tables from a line of the first one on.
 func (l *Landmarks) along(number int) []line { return l.tables[int(l.first[number/2])+number%2:] }
@@ -30,13 +34,14 @@ const (
 // chooseLandmarks sets the estimate to use the best landmarks between the source and the target.
 func (f *Field) chooseLandmarks() {
 	e, m := &f.estimate, f.Landmarks
-	if e.landmarks = 0; m == nil {
+	e.landmarks = 0
+	if m == nil || m.lanes != f.model.Lanes() {
 		return
 	}
 	var bounds [maxActive]uint32
 	from, to := &m.rough[m.first[f.layout.slot(f.source.tile)]/2], &m.rough[m.first[f.layout.slot(f.target.tile)]/2]
 	for k := range m.Count() {
-		if from[k] == unreached || to[k] == unreached {
+		if from[k] == unreached || to[k] == unreached || m.lanes != nil && to[k] < from[k] != m.isOutward(k) {
 			continue
 		}
 		// Insert it in order, best first.
@@ -49,6 +54,14 @@ func (f *Field) chooseLandmarks() {
 	}
 	e.landmarks = min(e.landmarks, mostActive, bounds[0]/costPerActive)
 	e.atTarget = f.exactCosts(f.target)
+	for k := range e.landmarks {
+		e.floors[k], e.ceilings[k] = 0, unreached
+		if m.isOutward(int(e.offsets[k]) / m.size) {
+			e.floors[k] = e.atTarget[k]
+		} else if m.lanes != nil {
+			e.ceilings[k] = e.atTarget[k]
+		}
+	}
 }
 
 // exactCosts returns the active landmarks' costs at a spot.
@@ -57,8 +70,10 @@ func (f *Field) exactCosts(at spot) (costs [maxActive]uint32) {
 		return costs
 	}
 	lines := f.layout.lines(f.layout.slot(at.tile))
-	f.solver.load(f.model.Raster, at.tile.corner())
 	for k := range f.estimate.landmarks {
+		if m := f.Landmarks; k == 0 || m.lanes != nil {
+			f.load(at.tile, m.isOutward(int(f.estimate.offsets[k])/m.size))
+		}
 		var border sides
 		for side, number := range lines {
 			border[side] = &f.Landmarks.along(number)[f.estimate.offsets[k]]
@@ -76,7 +91,7 @@ func (f *Field) estimateAt(at spot) uint32 {
 	bound := f.estimate.across(offset.X, offset.Y)
 	costs := f.exactCosts(at)
 	for k := range f.estimate.landmarks {
-		bound = max(bound, difference(costs[k], f.estimate.atTarget[k]))
+		bound = max(bound, f.estimate.byLandmark(k, costs[k]))
 	}
 	return bound
 }

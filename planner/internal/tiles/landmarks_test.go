@@ -68,3 +68,25 @@ func TestLandmarksAreBuiltWhereTheyPay(t *testing.T) {
 		t.Errorf("%d landmarks took the work from %d to %d", marks.Count(), work[0], work[1])
 	}
 }
+
+func TestLandmarksStayAdmissibleInOneWayZones(t *testing.T) {
+	guided := 0
+	searchtest.Seeds(t, 30, func(t *testing.T, random *rand.Rand) {
+		costs := searchtest.Costs(t, searchtest.Grid(random, 200, true))
+		searchtest.AddLanes(t, random, costs)
+		rules, heuristic := searchtest.Rules(random)
+		model, seed := search.NewModel(costs, rules), searchtest.Cell(random, costs.Geometry())
+		if !model.Open(seed) {
+			return
+		}
+		field := New(model, heuristic)
+		field.Landmarks, _ = NewSurvey(model, heuristic, seed, maxActive, 0).Run(t.Context())
+		searchtest.Compare(t, random, costs, rules, func(ctx context.Context, q *search.Query) error {
+			defer func() { guided += min(1, int(field.estimate.landmarks)) }()
+			return field.Search(ctx, q)
+		}, 1e-3)
+	})
+	if guided < 30 {
+		t.Errorf("landmarks guided only %d searches", guided)
+	}
+}

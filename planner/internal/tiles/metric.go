@@ -51,11 +51,17 @@ type estimate struct {
 	landmarks         uint32 // how many of the following are in use
 	offsets           [maxActive]uint32
 	atTarget          [maxActive]uint32
+	floors, ceilings  [maxActive]uint32 // a landmark's cost is held between these
 }
 
 func newEstimate(h search.Heuristic) (e estimate) {
 	e.perLong, e.perShort = h.Linear(straightUnit, diagonalUnit)
 	return e
+}
+
+// byLandmark returns the bound for a cell whose cost to a landmark is given.
+func (e *estimate) byLandmark(k, cost uint32) uint32 {
+	return difference(min(max(cost, e.floors[k]), e.ceilings[k]), e.atTarget[k])
 }
 
 // across returns the bound for an offset, without landmarks.

@@ -3,6 +3,7 @@ package tiles
 import (
 	"image"
 	"math/bits"
+	"slices"
 
 	"gridstar/costmap"
 )
@@ -16,16 +17,20 @@ const (
 	down
 )
 
-// bans holds a bit, by lane, for each forbidden step of a tile: by way round, front, line and kind.
-type bans [2][2][last][3]uint16
+// bans is the forbidden steps of a tile.
+type bans struct {
+	lanes   [2][2][last][3]uint16 // a bit for each, by way round, front, line and kind
+	uniform bool                  // all the cells forbid the same
+	free    *[2][2]steps          // those of a free tile, once it is needed; only if uniform, since there are few such
+}
 
 // forbidden holds, for each cell of a tile, a bit for each move that may neither begin nor end there.
 type forbidden [size][size]uint16
 
 func moveBit(move costmap.Cell) uint16 { return 1 << (3*(move.Y+1) + move.X + 1) }
 
-// oneWays works out the bans of tiles as they are needed.
-type oneWays struct {
+// banCache works out the bans of tiles as they are needed.
+type banCache struct {
 	lanes   *costmap.Lanes
 	bySlot  []*bans // nil if not yet known
 	byCells map[forbidden]*bans
@@ -34,19 +39,22 @@ type oneWays struct {
 var noBans bans
 
 // bansOf returns a tile's bans, or nil if it has none.
-func (f *Field) bansOf(t tile) *bans {
-	lanes, o := f.model.Lanes(), &f.oneWays
+func (f *Field) bansOf(t tile, outward bool) *bans {
+	lanes, o := f.model.Lanes(), &f.inwardBans
 	if lanes == nil {
 		return nil
 	}
+	if outward {
+		o = &f.outwardBans
+	}
 	if lanes != o.lanes {
-		*o = oneWays{lanes, make([]*bans, f.layout.slots()), map[forbidden]*bans{{}: &noBans}}
+		*o = banCache{lanes, make([]*bans, f.layout.slots()), map[forbidden]*bans{{}: &noBans}}
 	}
 	b := &o.bySlot[f.layout.slot(t)]
 	if *b == nil {
 		cells := forbiddenIn(t, lanes)
 		if o.byCells[cells] == nil {
-			o.byCells[cells] = newBans(&cells, f.outward)
+			o.byCells[cells] = newBans(&cells, outward)
 		}
 		*b = o.byCells[cells]
 	}
@@ -78,8 +86,10 @@ func forbiddenIn(t tile, lanes *costmap.Lanes) (cells forbidden) {
 
 // newBans lays out the forbidden moves as a sweep meets them. The robot travels against the spread of costs, unless they are outward.
 func newBans(cells *forbidden, outward bool) *bans {
-	b := new(bans)
-	for way := range b {
+	b := &bans{uniform: !slices.ContainsFunc(cells[:], func(row [size]uint16) bool {
+		return slices.Min(row[:]) != cells[0][0] || slices.Max(row[:]) != cells[0][0]
+	})}
+	for way := range b.lanes {
 		for i := range last {
 			for x := range size {
 				// The two ends, in the lower line and in the upper, of a straight, a rising and a falling step.
@@ -94,7 +104,7 @@ func newBans(cells *forbidden, outward bool) *bans {
 					}
 					for front, move := range travel {
 						if moves&moveBit(move) != 0 {
-							b[way][front][i][kind] |= 1 << lane(x)
+							b.lanes[way][front][i][kind] |= 1 << lane(x)
 						}
 					}
 				}
@@ -106,13 +116,28 @@ func newBans(cells *forbidden, outward bool) *bans {
 
 // ban blocks some steps of the current tile.
 func (s *solver) ban(b *bans) {
+	directed := &s.directed
+	switch {
+	case !s.isFree || !b.uniform:
+		s.block(directed, b)
+	case b.free == nil:
+		b.free = new([2][2]steps)
+		s.block(b.free, b)
+		fallthrough
+	default:
+		directed = b.free
+	}
+	s.steps = [2][2]*steps{{&directed[byRow][up], &directed[byRow][down]}, {&directed[byColumn][up], &directed[byColumn][down]}}
 	s.isDirected = true
-	for way := range s.steps {
-		open := s.steps[way][up]
-		for front := range s.steps[way] {
-			banned := &s.directed[way][front]
-			*banned, s.steps[way][front] = *open, banned
-			for i, lanes := range &b[way][front] {
+}
+
+// block sets directed to the current tile's steps, less some.
+func (s *solver) block(directed *[2][2]steps, b *bans) {
+	for way := range directed {
+		for front := range directed[way] {
+			banned := &directed[way][front]
+			*banned = *s.steps[way][front]
+			for i, lanes := range &b.lanes[way][front] {
 				blockLanes(&banned[i].straight, lanes[0])
 				blockLanes(&banned[i].rising, lanes[1])
 				blockLanes(&banned[i].falling, lanes[2])

@@ -11,9 +11,10 @@ import (
 )
 
 // Survey builds landmarks, each as far as can be from the others. It can be stopped and run again,
-// and costs may rise meanwhile. It leaves out one-way zones, which only add cost.
+// and costs may rise meanwhile.
 type Survey struct {
-	field   *Field
+	model   *search.Model
+	field   *Field // of the model without its one-way zones, until the region is known
 	plain   estimate
 	wanted  int
 	budget  int // bytes; 0 builds all that are wanted, whether or not they pay
@@ -26,7 +27,7 @@ type Survey struct {
 // NewSurvey begins a survey of the region around a passable cell. With a budget in bytes it builds
 // no more landmarks than fit, and none where they would not pay.
 func NewSurvey(model *search.Model, heuristic search.Heuristic, seed costmap.Cell, wanted, budget int) *Survey {
-	s := &Survey{field: New(model.TwoWay(), search.None), plain: newEstimate(heuristic), wanted: min(wanted, maxActive), budget: budget}
+	s := &Survey{model: model, field: New(model.TwoWay(), search.None), plain: newEstimate(heuristic), wanted: min(wanted, maxActive), budget: budget}
 	s.field.begin(seed, seed)
 	return s
 }
@@ -56,6 +57,7 @@ func (s *Survey) Run(ctx context.Context) (*Landmarks, error) {
 		if !found || count == s.wanted {
 			return &s.marks, nil
 		}
+		s.field.outward = s.marks.isOutward(count)
 		s.field.begin(next, next)
 	}
 }
@@ -64,7 +66,8 @@ func (s *Survey) Run(ctx context.Context) (*Landmarks, error) {
 func (s *Survey) measureRegion() {
 	f := s.field
 	s.slots = slices.Sorted(slices.Values(f.touched))
-	s.marks = Landmarks{first: make([]int32, f.layout.slots()), size: 2 * (1 + len(s.slots)), rough: make([][maxActive]uint32, 1+len(s.slots))}
+	f.model = s.model
+	s.marks = Landmarks{lanes: f.model.Lanes(), first: make([]int32, f.layout.slots()), size: 2 * (1 + len(s.slots)), rough: make([][maxActive]uint32, 1+len(s.slots))}
 	s.marks.rough[0] = unreachedLine
 	for i, slot := range s.slots {
 		s.marks.first[slot] = int32(2 * (1 + i))
