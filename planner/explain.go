@@ -12,6 +12,7 @@ import (
 	"gridstar/costmap"
 	"gridstar/planner/internal/curves"
 	"gridstar/planner/internal/explain"
+	"gridstar/planner/internal/search"
 )
 
 // Cause is the kind of thing that made a plan fail.
@@ -89,9 +90,7 @@ func (p *Planner) Explain(ctx context.Context, request Request, failure error) (
 		e.addNearest(start.cell, request.Goal, "reachable point")
 	case isShut:
 		e.Explanation = Explanation{Cause: CauseBody, Message: shut.Error(), Place: shut.place, HasPlace: true}
-		if p.passesWithoutMargin(c) {
-			e.Message += fmt.Sprintf("; only the margin of %s is in the way", p.scale.text(p.costs.Body().Margin))
-		}
+		e.shut(c)
 	case !e.oneWay(&start, &goal):
 		return Explanation{}, false
 	}
@@ -102,18 +101,34 @@ func (p *Planner) Explain(ctx context.Context, request Request, failure error) (
 	return e.Explanation, true
 }
 
-// passesWithoutMargin reports whether a short search finds a path for the bare body.
-func (p *Planner) passesWithoutMargin(c call) bool {
+// shut adds to the explanation of a body that finds no way, if a short search finds one without the one-way zones, or the margin.
+func (e *explainer) shut(c call) {
 	const mostWork = 10_000_000
-	bare := p.costs.Body()
-	if bare.Margin == 0 {
-		return false
+	planFor := func(model *search.Model, body costmap.Body) (Path, error) {
+		c.work.Reset()
+		c.work.MaxWork, c.work.RecordExplored = mostWork, false
+		c.robot = newRobot(e.costs, model, body, *c.options, *c.scale)
+		return c.plan()
 	}
-	c.work.Reset()
-	bare.Margin, c.work.MaxWork, c.work.RecordExplored = 0, mostWork, false
-	c.robot = newRobot(p.costs, p.router.model, bare, p.options, p.scale)
-	_, err := c.plan()
-	return err == nil
+	model, body := e.router.model, e.costs.Body()
+	if model.Lanes() != nil {
+		twoWay, _ := planFor(model.TwoWay(), body)
+		for i := 1; i < len(twoWay.Poses); i++ {
+			if lane, at := model.Lanes().Against(e.scale.toGrid(twoWay.Poses[i-1]).Point(), e.scale.toGrid(twoWay.Poses[i]).Point()); lane != nil {
+				e.blame(CauseOneWay, at)
+				e.Message += fmt.Sprintf("; it could if it went against %s at %v", lane.Name, e.Place)
+				return
+			}
+		}
+	}
+	margin := body.Margin
+	if margin == 0 {
+		return
+	}
+	body.Margin = 0
+	if _, err := planFor(model, body); err == nil {
+		e.Message += fmt.Sprintf("; only the margin of %s is in the way", e.scale.text(margin))
+	}
 }
 
 // explainer puts what is found into words.

@@ -238,3 +238,13 @@ func TestARobotThatOvershootsInAnAisleDoesNotGoRoundAgain(t *testing.T) {
 		t.Errorf("it is to drive %v m, with error %v", path.Length, err)
 	}
 }
+
+func TestAZoneThatOnlyStopsAManoeuvreIsNamed(t *testing.T) {
+	v := newVehicle(t, carved(12, 8, [4]float64{0.2, 4, 11.8, 7.8}, [4]float64{5.5, 0.2, 6.5, 4}), MotionDubins, 1, car)
+	request := trip(6.1, 1, math.Pi/2+0.1, 10, 6, 0)
+	v.mustDrive(t, request)
+	setZones(t, v.Planner, lane("bay", 5, 0, 7, 4, 0))
+	if why := mustExplain(t, v.Planner, request); why.Cause != CauseOneWay || !strings.Contains(why.Message, `went against the one-way zone "bay"`) {
+		t.Errorf("got %+v", why)
+	}
+}

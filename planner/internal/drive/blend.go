@@ -49,7 +49,8 @@ func blend(rule *safety.Rule, in, out []curves.Pose, spacing float64, posesAlong
 			line = appendCubic(line, heading, b, direction(out[last-1].Point(), b), spacing)
 			curve := append(posesAlong(line, in[first], out[last]), out[last])
 			verdict := rule.Check(before, curve)
-			if len(curve) != len(line) || hidesHalfTurn(before, curve) || verdict.Fault != safety.None || verdict.BodyClearance <= mostRoom {
+			facesOn := math.Abs(curves.Wrap(curve[len(curve)-2].Yaw-out[last-1].Yaw)) < math.Pi/2 // both legs go forward, or both back
+			if len(curve) != len(line) || !facesOn || hidesHalfTurn(before, curve) || verdict.Fault != safety.None || verdict.BodyClearance <= mostRoom {
 				continue
 			}
 			bestIn, bestOut = slices.Concat(in[:first], curve[:through+1]), slices.Concat(curve[through:], out[last+1:])
