@@ -43,9 +43,9 @@ func (c *planCommand) planBatch(ctx context.Context, p *planner.Planner, out *re
 	out.prepareTime = time.Since(began)
 
 	f, failed := out.format(c.Format), 0
-	scene := render.Scene{Costmap: out.costs, TextMap: out.file.Text}
+	scene := render.Scene{Costmap: out.costs, TextMap: out.file.Text, Approach: out.settings.Planner.ApproachDistance}
 	stream := newStream(os.Stdout, len(queries), f.header)
-	defer stream.hideProgress()
+	defer stream.progress.hide()
 	b := batch{queries: queries, jobs: c.Jobs, appendAnswer: f.appendAnswer, keepsPoses: c.PNG != ""}
 	err = out.planAll(ctx, p, b, func(next printed, nextIsReady bool) error {
 		if !next.ok {
@@ -110,7 +110,7 @@ func (w *world) planAll(ctx context.Context, p *planner.Planner, b batch, take f
 				if i > 0 && runs[i] == runs[i-1] {
 					find = resume
 				}
-				a := w.plan(ctx, own, find, b.queries[i], false)
+				a := w.plan(ctx, own, find, b.queries[i].request())
 				a.index = i
 				buffer := &buffers[done%len(buffers)]
 				done++

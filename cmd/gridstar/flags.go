@@ -9,6 +9,7 @@ import (
 
 	"gridstar/config"
 	"gridstar/costmap"
+	"gridstar/planner"
 	"gridstar/ros/replay"
 )
 
@@ -35,6 +36,32 @@ type poseFlag costmap.Pose
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (p *poseFlag) UnmarshalText(text []byte) error {
+	pose, _, err := parsePose(text)
+	*p = poseFlag(pose)
+	return err
+}
+
+// posesFlag gains a pose each time it is given.
+type posesFlag []costmap.Pose
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (p *posesFlag) UnmarshalText(text []byte) error {
+	pose, _, err := parsePose(text)
+	*p = append(*p, pose)
+	return err
+}
+
+// viaFlag gains a via point each time it is given. One with no yaw takes any heading.
+type viaFlag []planner.Via
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (v *viaFlag) UnmarshalText(text []byte) error {
+	pose, hasYaw, err := parsePose(text)
+	*v = append(*v, planner.Via{Pose: pose, HasHeading: hasYaw})
+	return err
+}
+
+func parsePose(text []byte) (pose costmap.Pose, hasYaw bool, err error) {
 	var values [3]float64
 	fields := strings.Split(strings.Trim(string(text), "()[] "), ",")
 	ok := len(fields) == 2 || len(fields) == 3
@@ -42,10 +69,13 @@ func (p *poseFlag) UnmarshalText(text []byte) error {
 		values[i], ok = parseNumber(fields[i])
 	}
 	if !ok {
-		return fmt.Errorf("%q is not a pose; write X,Y or X,Y,YAW with no spaces, such as -1.5,2", text)
+		return pose, false, fmt.Errorf("%q is not a pose; write X,Y or X,Y,YAW with no spaces, such as -1.5,2", text)
 	}
-	*p = poseFlag{X: values[0], Y: values[1], Yaw: values[2]}
-	return nil
+	return poseOf(values[:]), len(fields) == 3, nil
+}
+
+func poseOf(numbers []float64) costmap.Pose {
+	return costmap.Pose{X: numbers[0], Y: numbers[1], Yaw: numbers[2]}
 }
 
 // parseNumber reads a finite number, whose sign may be the typographic minus of pasted text.

@@ -22,6 +22,7 @@ type commands struct {
 	Node     nodeCommand     `cmd:"" help:"Run the ROS node."`
 	ServeMap serveMapCommand `cmd:"" help:"Publish a map file as map_server does."`
 	Plan     planCommand     `cmd:"" help:"Plan on a map file, with no ROS."`
+	Matrix   matrixCommand   `cmd:"" help:"Print the costs between all pairs of stations, as CSV."`
 	Costmap  costmapCommand  `cmd:"" help:"Write a map's costs as a PGM or a picture."`
 	Serve    serveCommand    `cmd:"" help:"Plan for the parent process: a plugin, Python or a client of your own."`
 	Replay   replayCommand   `cmd:"" help:"Run the node's logic on a bag, with no ROS."`

@@ -3,59 +3,81 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"os"
+	"regexp"
 	"strconv"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"gridstar/costmap"
 )
 
-const maxQueryBytes = 64 << 20
-
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // readQueries reads a CSV or a Moving AI scenario file. It returns at least one query.
 func (w *world) readQueries(path string) ([]query, error) {
-	text, err := readQueryText(path)
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathError.Err
-	}
-	var queries []query
-	if err == nil {
-		parse := parseTable
+	return readList(path, errors.New("the file holds no queries; "+queryTable.form), func(text string) ([]query, error) {
 		if strings.HasPrefix(strings.TrimSpace(text), "version ") {
-			parse = w.parseScenarios
+			return w.parseScenarios(text)
 		}
-		queries, err = parse(lineEnds.Replace(text))
-	}
-	if err == nil && len(queries) == 0 {
-		err = errors.New("the file holds no queries; " + rowForm)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return queries, nil
+		return parseQueries(text)
+	})
 }
 
-func readQueryText(path string) (string, error) {
-	file := os.Stdin
-	if path != "-" {
-		var err error
-		if file, err = os.Open(path); err != nil {
-			return "", err
+var queryTable = tableKind{
+	form: "write start_x,start_y,goal_x,goal_y or start_x,start_y,start_yaw,goal_x,goal_y,goal_yaw",
+	columns: []column{
+		{name: "start_x"}, {name: "start_y"}, {name: "start_yaw", optional: true},
+		{name: "goal_x"}, {name: "goal_y"}, {name: "goal_yaw", optional: true},
+	},
+	leastCells:   4,
+	looksLikeRow: regexp.MustCompile(`^[\s"(\[]*[-+\x{2212}]?\.?\d+([.eE][-+\d]*)*"?\s*([,;|\t]|\s[-+.\d]|$)`),
+	columnOf:     queryColumn,
+	checkIgnored: func(title string) error {
+		if anyHeading.MatchString(title) {
+			return fmt.Errorf("the column %.40q would be ignored; name it start_yaw or goal_yaw, in radians", title)
 		}
-		defer func() { _ = file.Close() }()
+		return nil
+	},
+	withoutHeader: func(row []string, used int) []int {
+		switch {
+		case used == 4:
+			return withoutYaws
+		case used == 6, used == 5 && len(row) > 5 && isBlank(row[2]):
+			return withYaws
+		}
+		return nil
+	},
+}
+
+var (
+	withYaws    = []int{0, 1, 2, 3, 4, 5}
+	withoutYaws = []int{0, 1, -1, 2, 3, -1}
+
+	queryTitle = regexp.MustCompile(`^(?:(s|start)|g|goal)(?:(x)|(y)|yaw|theta|heading)$`)
+	anyHeading = regexp.MustCompile(`(?i)yaw|theta|heading`)
+)
+
+func queryColumn(title string) int {
+	match := queryTitle.FindStringSubmatch(title)
+	if match == nil {
+		return -1
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxQueryBytes+1))
-	if len(text) > maxQueryBytes {
-		return "", fmt.Errorf("the file is over the limit of %d MiB; split it", maxQueryBytes>>20)
+	column := 0
+	if match[1] == "" {
+		column = 3
 	}
-	return string(text), err
+	switch {
+	case match[2] != "":
+		return column
+	case match[3] != "":
+		return column + 1
+	}
+	return column + 2
+}
+
+func parseQueries(text string) (queries []query, err error) {
+	err = queryTable.parse(text, func(_ string, numbers []float64) error {
+		queries = append(queries, query{poseOf(numbers), poseOf(numbers[3:])})
+		return nil
+	})
+	return queries, err
 }
 
 // parseScenarios reads the lines that follow "version 1". Their cells count rows from the top.

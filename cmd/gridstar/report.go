@@ -39,12 +39,35 @@ func (r *report) format(name string) format {
 
 func (r *report) appendJSON(b []byte, a *answer) []byte {
 	o := a.outcome()
-	return o.closeObject(r.appendTimes(o.appendMembers(append(b, '{')), a))
+	return o.closeObject(r.appendTimes(appendTrip(o.appendMembers(append(b, '{')), a), a))
 }
 
 func (r *report) appendFeature(b []byte, a *answer) []byte {
 	o := a.outcome()
-	return o.closeFeature(r.appendTimes(o.appendMembers(openFeature(b, a.index)), a))
+	return o.closeFeature(r.appendTimes(appendTrip(o.appendMembers(openFeature(b, a.index)), a), a))
+}
+
+// appendTrip appends the JSON members of a path through via points, or to one of several goals.
+func appendTrip(b []byte, a *answer) []byte {
+	if a.hasVia() {
+		b = append(appendNumbers(append(b, `,"via_indices":[`...), floatsOf(a.ViaIndices)...), ']')
+	}
+	if a.hasChosenGoal() {
+		b = appendMember(b, "goal_index", float64(a.GoalIndex))
+	}
+	return b
+}
+
+func (a *answer) hasVia() bool { return a.err == nil && len(a.request.Via) > 0 }
+
+func (a *answer) hasChosenGoal() bool { return a.err == nil && len(a.request.OtherGoals) > 0 }
+
+func floatsOf(indices []int) []float64 {
+	floats := make([]float64, len(indices))
+	for i, index := range indices {
+		floats[i] = float64(index)
+	}
+	return floats
 }
 
 // appendTimes appends the JSON members that come from the wall clock.
@@ -71,13 +94,20 @@ const answerColumns = "start_x,start_y,start_yaw,goal_x,goal_y,goal_yaw," + outc
 
 func appendAnswerRow(b []byte, a *answer) []byte {
 	o := a.outcome()
-	b = appendNumbers(b, a.start.X, a.start.Y, a.start.Yaw, a.goal.X, a.goal.Y, a.goal.Yaw)
+	start, goal := a.request.Start, a.request.Goal
+	b = appendNumbers(b, start.X, start.Y, start.Yaw, goal.X, goal.Y, goal.Yaw)
 	b = append(o.appendColumns(append(b, ',')), ',')
 	return o.closeRow(appendNumbers(b, milliseconds(a.SearchTime), milliseconds(a.TotalTime)))
 }
 
 func (r *report) appendText(b []byte, a *answer) []byte {
 	b = r.appendSummary(b, a)
+	if a.hasVia() {
+		b = fmt.Appendf(b, "via points at poses %s, counting from 0\n", appendNumbers(nil, floatsOf(a.ViaIndices)...))
+	}
+	if a.hasChosenGoal() {
+		b = fmt.Appendf(b, "ends at goal %d, counting from 0\n", a.GoalIndex)
+	}
 	b = fmt.Appendf(b, "search %.3f ms, total %.3f ms, costmap %.3f ms\n",
 		milliseconds(a.SearchTime), milliseconds(a.TotalTime), milliseconds(r.costmapTime))
 	if r.file.Text {
@@ -87,7 +117,7 @@ func (r *report) appendText(b []byte, a *answer) []byte {
 }
 
 func (r *report) appendTextLine(b []byte, a *answer) []byte {
-	return r.appendSummary(fmt.Appendf(b, "%d: %v to %v: ", a.index+1, a.start.Point(), a.goal.Point()), a)
+	return r.appendSummary(fmt.Appendf(b, "%d: %v to %v: ", a.index+1, a.request.Start.Point(), a.request.Goal.Point()), a)
 }
 
 func (r *report) appendSummary(b []byte, a *answer) []byte {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -11,13 +12,13 @@ import (
 	"gridstar/planner"
 )
 
-// route is the latest path to a goal.
+// route is the latest path of a trip: some goals and via points.
 type route struct {
-	goal costmap.Pose
+	trip planner.Request
 	path planner.Path
 }
 
-// mostRoutes is how many goals keep their route. Nav2 plans a trip through poses as one request for each.
+// mostRoutes is how many trips keep their route. Nav2 plans a trip through poses as one request for each.
 const mostRoutes = 64
 
 // plan writes a reply for each query, or one refusal.
@@ -35,39 +36,74 @@ func (s *session) plan(ctx context.Context, fields protocol.Fields) error {
 	for i, row := range rows {
 		queries[i] = query{poseOf(row), poseOf(row[3:])}
 	}
-	if len(queries) > 1 {
+	request, err := withStops(queries[0].request(), fields)
+	switch {
+	case err != nil:
+		return s.refuse(err)
+	case len(queries) > 1 && len(request.Via)+len(request.OtherGoals) > 0:
+		return s.refuse(errors.New("via and other_goals are for a single query; send a plan for each"))
+	case len(queries) > 1:
 		return s.planBatch(ctx, queries)
 	}
-	find := s.planner.Plan
+	find := s.planAnew
 	if fields.Text("keep") == "true" {
 		find = s.replan
 	}
-	a := s.world.plan(ctx, s.planner, find, queries[0], false)
+	a := s.world.plan(ctx, s.planner, find, request)
+	if errors.Is(a.err, planner.ErrBadRequest) {
+		return s.refuse(a.err)
+	}
 	s.frame = s.appendAnswer(s.frame, &a)
 	_, err = s.out.Write(s.frame)
 	return err
 }
 
-func poseOf(numbers []float64) costmap.Pose {
-	return costmap.Pose{X: numbers[0], Y: numbers[1], Yaw: numbers[2]}
+// withStops gives a request the via points and the other goals of a call.
+func withStops(request planner.Request, fields protocol.Fields) (planner.Request, error) {
+	via, viaErr := fields.Rows("via", 4)
+	for _, row := range via {
+		point := planner.Via{Pose: poseOf(row), HasHeading: row[3] != 0}
+		if !point.HasHeading {
+			point.Yaw = 0 // or a yaw that means nothing would make it another trip
+		}
+		request.Via = append(request.Via, point)
+	}
+	goals, goalsErr := fields.Rows("other_goals", 3)
+	for _, row := range goals {
+		request.OtherGoals = append(request.OtherGoals, poseOf(row))
+	}
+	return request, cmp.Or(viaErr, goalsErr)
 }
 
-// replan keeps the latest route to the request's goal, until it is blocked or another is cheaper by replan_margin.
+// planAnew forgets the route of the request's trip, so that a patrol can start again.
+func (s *session) planAnew(ctx context.Context, request planner.Request) (planner.Path, error) {
+	s.forget(request)
+	return s.planner.Plan(ctx, request)
+}
+
+func (s *session) forget(trip planner.Request) {
+	s.routes = slices.DeleteFunc(s.routes, func(r route) bool { return r.trip.SameTrip(trip) })
+}
+
+// replan keeps the latest route of the request's trip, until it is blocked or another is cheaper by replan_margin.
 func (s *session) replan(ctx context.Context, request planner.Request) (planner.Path, error) {
 	var held planner.Path
-	at := slices.IndexFunc(s.routes, func(r route) bool { return r.goal == request.Goal })
-	if at >= 0 {
+	if at := slices.IndexFunc(s.routes, func(r route) bool { return r.trip.SameTrip(request) }); at >= 0 {
 		held = s.routes[at].path
 	}
 	request.CuspTolerance = s.world.settings.XYGoalTolerance
 	path, err := s.planner.Replan(ctx, request, held, s.world.settings.ReplanMargin)
+	if s.host != "" && path.ViaPassed > 0 { // a host drops the via points that it takes for passed, and wants all that it lists
+		path, err = s.planner.Plan(ctx, request)
+	}
 	if err != nil {
 		return path, err
 	}
-	if at >= 0 || len(s.routes) == mostRoutes {
-		s.routes = slices.Delete(s.routes, max(at, 0), max(at, 0)+1)
+	s.forget(request)
+	if len(s.routes) == mostRoutes {
+		s.routes = slices.Delete(s.routes, 0, 1)
 	}
-	s.routes = append(s.routes, route{request.Goal, path})
+	s.routes = append(s.routes, route{request, path})
 	return path, nil
 }
 
@@ -102,13 +138,15 @@ func (s *session) appendAnswer(buffer []byte, a *answer) []byte {
 	}
 	frame.Numbers("cost", a.Cost).Numbers("length", a.Length).Numbers("min_clearance", a.MinClearance).Numbers("body_clearance", a.BodyClearance)
 	frame.Numbers("goal_offset", a.GoalOffset).Numbers("escape_length", a.EscapeLength).Text("kept", strconv.FormatBool(a.Kept))
+	poses, viaIndices := a.Poses, a.ViaIndices
 	// A host's controller takes two poses at one place for a cusp, and it does not matter which way a disc turns.
-	hidesTurns := s.host != "" && len(s.world.settings.Costmap.Footprint) == 0
+	if s.host != "" && len(s.world.settings.Costmap.Footprint) == 0 {
+		poses, viaIndices = a.withoutTurns()
+	}
+	frame.Numbers("via_indices", floatsOf(viaIndices)...).Numbers("via_passed", float64(a.ViaPassed)).Numbers("goal_index", float64(a.GoalIndex))
 	frame.Numbers("poses")
-	for i, pose := range a.Poses {
-		if !hidesTurns || i+1 == len(a.Poses) || pose.Point() != a.Poses[i+1].Point() {
-			frame.More(pose.X, pose.Y, pose.Yaw)
-		}
+	for _, pose := range poses {
+		frame.More(pose.X, pose.Y, pose.Yaw)
 	}
 	if s.host == "" {
 		frame.Numbers("cells")
@@ -117,6 +155,24 @@ func (s *session) appendAnswer(buffer []byte, a *answer) []byte {
 		}
 	}
 	return frame.Bytes()
+}
+
+// withoutTurns returns one pose for each place on the path, and where the via points are among them.
+// It is the last pose there, or else that of a via point with a heading, unless the path ends there.
+func (a *answer) withoutTurns() (poses []costmap.Pose, viaIndices []int) {
+	hasViaHeading := false
+	for i, pose := range a.Poses {
+		if i == 0 || pose.Point() != a.Poses[i-1].Point() {
+			poses, hasViaHeading = append(poses, pose), false
+		} else if !hasViaHeading || i+1 == len(a.Poses) {
+			poses[len(poses)-1] = pose
+		}
+		for via := len(viaIndices); via < len(a.ViaIndices) && a.ViaIndices[via] == i; via++ {
+			viaIndices = append(viaIndices, len(poses)-1)
+			hasViaHeading = hasViaHeading || a.request.Via[a.ViaPassed+via].HasHeading
+		}
+	}
+	return poses, viaIndices
 }
 
 func appendExplanation(frame *protocol.Frame, why *planner.Explanation) *protocol.Frame {

@@ -52,6 +52,8 @@ func (s *session) answer(r request) error {
 	case err != nil:
 	case call == "plan":
 		return s.plan(r.ctx, r.fields)
+	case call == "matrix":
+		return s.matrix(r.ctx, r.fields)
 	case call == "configure":
 		return s.configure(r.fields)
 	case call == "map":
@@ -61,7 +63,7 @@ func (s *session) answer(r request) error {
 	case call == "refresh":
 		err = s.refresh(r.fields)
 	default:
-		err = fmt.Errorf("the call is %.80q; give configure, map, patch, refresh, plan or cancel", call)
+		err = fmt.Errorf("the call is %.80q; give configure, map, patch, refresh, plan, matrix or cancel", call)
 	}
 	if err != nil {
 		return s.refuse(err)

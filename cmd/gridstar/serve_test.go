@@ -216,6 +216,10 @@ var badRequests = map[string][]byte{
 	"queries is empty":       call("plan").Bytes(),
 	"rows of 6 numbers":      call("plan").Numbers("queries", 1, 1, 2, 2).Bytes(),
 	"give finite numbers":    call("plan").Numbers("queries", 1, 1, 0, 2, math.NaN(), 0).Bytes(),
+	"rows of 4 numbers":      call("plan").Numbers("queries", 1, 1, 0, 3, 2, 0).Numbers("via", 2, 2, 0).Bytes(),
+	"for a single query":     call("plan").Numbers("queries", make([]float64, 12)...).Numbers("other_goals", 2, 2, 0).Bytes(),
+	"the limit is 1000":      call("plan").Numbers("queries", 1, 1, 0, 3, 2, 0).Numbers("via", make([]float64, 4*1001)...).Bytes(),
+	"rows of 2 numbers":      call("matrix").Numbers("stations", 1, 1, 0).Bytes(),
 	"the shared memory does": call("refresh").Numbers("rows", 0, 5).Bytes(),
 }
 
@@ -283,6 +287,9 @@ func FuzzServe(f *testing.F) {
 		f.Add(true, badRequests[want][4:], plan)
 	}
 	f.Add(false, setUp, call("patch").Numbers("area", 20, 15, 2, 1).Text("cells", "\xfe\xff").Bytes()[4:])
+	trip := call("plan").Numbers("queries", 1, 1, 0, 3, 2, 0).Numbers("via", 1, 1, 2, 1, 2, 2, 0, 0).Numbers("other_goals", 3, 1, 0).Text("keep", "true").Bytes()[4:]
+	f.Add(true, trip, trip)
+	f.Add(false, trip, call("matrix").Numbers("stations", 1, 1, 3, 2, -1, 0).Bytes()[4:])
 	f.Fuzz(func(t *testing.T, plugin bool, first, second []byte) {
 		var replies bytes.Buffer
 		s := &session{host: map[bool]config.Host{true: config.Nav2}[plugin], memory: bytes.NewReader(make([]byte, 1200)), out: &replies}

@@ -8,41 +8,47 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"gridstar/costmap"
 )
 
-const rowForm = "write start_x,start_y,goal_x,goal_y or start_x,start_y,start_yaw,goal_x,goal_y,goal_yaw"
+// tableKind describes the tables of one use.
+type tableKind struct {
+	form         string // tells a person how to write a row
+	columns      []column
+	leastCells   int            // of a row
+	looksLikeRow *regexp.Regexp // tells a line of data, even a damaged one, from a title
 
-var columnNames = [...]string{"start_x", "start_y", "start_yaw", "goal_x", "goal_y", "goal_yaw"}
-
-// columns says where each of columnNames stands in a row; -1 is nowhere.
-type columns [len(columnNames)]int
-
-var (
-	withYaws    = columns{0, 1, 2, 3, 4, 5}
-	withoutYaws = columns{0, 1, -1, 2, 3, -1}
-)
-
-func isYaw(column int) bool { return column%3 == 2 }
-
-// table reads rows of queries as spreadsheets and people write them.
-type table struct {
-	separator rune
-	header    []string // nil if there is none
-	columns   columns  // of the header
-	queries   []query
+	columnOf      func(title string) int             // returns an index into columns, or -1; title is in lower case, with no spaces or units
+	checkIgnored  func(title string) error           // may refuse a column that is none of them; it may be nil
+	withoutHeader func(row []string, used int) []int // returns the places of the columns in a row with so many cells in use, or nil
 }
 
-// parseTable reads a query CSV. Its first row of four or more cells sets the separator.
-func parseTable(text string) ([]query, error) {
+// column is a column of numbers, or the one of text.
+type column struct {
+	name     string
+	optional bool // it is 0 if it is absent or blank
+	isText   bool
+}
+
+// table reads rows as spreadsheets and people write them.
+type table struct {
+	*tableKind
+	separator rune
+	header    []string  // nil if there is none
+	places    []int     // where the header has each of the columns; -1 is nowhere
+	numbers   []float64 // of the latest row; nil before the first
+	take      func(text string, numbers []float64) error
+}
+
+// parse hands take each row's text cell, and a number for each column, which are valid until it returns.
+// The first row that has enough cells sets the separator.
+func (k *tableKind) parse(text string, take func(text string, numbers []float64) error) error {
 	if strings.Contains(text, "#") {
 		text = formulaError.ReplaceAllString(text, `"$0"`) // or it would pass for a comment
 	}
-	var t table
+	t := table{tableKind: k, take: take}
 	skipped := 0
 	for line := range strings.Lines(text) {
-		if t.separator = separatorOf(line); t.separator != 0 {
+		if t.separator = k.separatorOf(line); t.separator != 0 {
 			break
 		}
 		text, skipped = text[len(line):], skipped+1
@@ -55,19 +61,19 @@ func parseTable(text string) ([]query, error) {
 		if errors.Is(err, io.EOF) {
 			break
 		} else if parseError, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, fmt.Errorf("line %d: %w; close or remove the quote", skipped+parseError.StartLine, parseError.Err)
+			return fmt.Errorf("line %d: %w; close or remove the quote", skipped+parseError.StartLine, parseError.Err)
 		} else if err != nil {
-			return nil, err
+			return err
 		}
 		if err := t.add(row); err != nil {
 			line, _ := reader.FieldPos(0)
-			return nil, fmt.Errorf("line %d: %w", skipped+line, err)
+			return fmt.Errorf("line %d: %w", skipped+line, err)
 		}
-		if t.header != nil && !slices.Contains(t.columns[:], 0) {
+		if first := slices.Index(t.places, 0); t.header != nil && (first < 0 || k.columns[first].isText) {
 			reader.Comment = 0 // the first column holds names, and "#2" may be one
 		}
 	}
-	return t.queries, nil
+	return nil
 }
 
 func newRowReader(text string, separator rune) *csv.Reader {
@@ -78,49 +84,45 @@ func newRowReader(text string, separator rune) *csv.Reader {
 }
 
 var (
-	startsWithNumber = regexp.MustCompile(`^[\s"(\[]*[-+\x{2212}]?\.?\d+([.eE][-+\d]*)*"?\s*([,;|\t]|\s[-+.\d]|$)`)
-	columnNoise      = regexp.MustCompile(`[(\[](m|rad)[)\]]|[\s_.\-\x{a0}]`)
-	columnName       = regexp.MustCompile(`^(?:(s|start)|g|goal)(?:(x)|(y)|yaw|theta|heading)$`)
-	anyHeading       = regexp.MustCompile(`(?i)yaw|theta|heading`)
-	formulaError     = regexp.MustCompile(`(?m)^#(N/A|[A-Z/0]+[!?])`)
-	thousands        = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+	titleNoise   = regexp.MustCompile(`[(\[](m|rad)[)\]]|[\s_.\-\x{a0}]`)
+	formulaError = regexp.MustCompile(`(?m)^#(N/A|[A-Z/0]+[!?])`)
+	thousands    = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
 )
 
-// separatorOf returns what separates the cells of a header or a query, or 0 for a title, comment or blank line.
-func separatorOf(line string) rune {
-	numeric := startsWithNumber.MatchString(line)
+// separatorOf returns what separates the cells of a header or a row, or 0 for a title, comment or blank line.
+func (k *tableKind) separatorOf(line string) rune {
+	isData := k.looksLikeRow.MatchString(line)
 	for _, separator := range ";\t,| " {
 		row, _ := newRowReader(line, separator).Read() // a comment has no cells
 		row = slices.DeleteFunc(row, isBlank)
-		if len(row) >= 4 && (separator != ' ' || numeric || columnOf(row[0]) >= 0) {
+		if len(row) >= k.leastCells && (separator != ' ' || isData || k.isTitle(row[0]) && k.isTitle(row[1])) {
 			return separator
 		}
 	}
-	if numeric {
-		return ',' // a damaged query must be reported, not skipped
+	if isData {
+		return ',' // a damaged row must be reported, not skipped
 	}
 	return 0
 }
 
 func isBlank(cell string) bool { return strings.TrimSpace(cell) == "" }
 
-// columnOf returns the index in columnNames that a header's cell stands for, or -1.
-func columnOf(cell string) int {
-	match := columnName.FindStringSubmatch(columnNoise.ReplaceAllString(strings.ToLower(cell), ""))
-	if match == nil {
-		return -1
+// columnTitled returns the index in columns that a header's cell stands for, or -1.
+func (k *tableKind) columnTitled(cell string) int {
+	return k.columnOf(titleNoise.ReplaceAllString(strings.ToLower(cell), ""))
+}
+
+func (k *tableKind) isTitle(cell string) bool { return k.columnTitled(cell) >= 0 }
+
+// isHeader reports whether a row names a column. With a pair of numbers in it, it is data that has such a name.
+func (k *tableKind) isHeader(row []string) bool {
+	numbers := 0
+	for _, cell := range row {
+		if _, ok := parseDecimal(cell); ok {
+			numbers++
+		}
 	}
-	column := 0
-	if match[1] == "" {
-		column = 3
-	}
-	switch {
-	case match[2] != "":
-		return column
-	case match[3] != "":
-		return column + 1
-	}
-	return column + 2
+	return numbers < 2 && slices.ContainsFunc(row, k.isTitle)
 }
 
 func (t *table) add(row []string) error {
@@ -131,18 +133,17 @@ func (t *table) add(row []string) error {
 	switch {
 	case used == 0 || t.isComment(row) || slices.Equal(row, t.header):
 		return nil
-	case t.header == nil && t.queries == nil && slices.ContainsFunc(row, func(cell string) bool { return columnOf(cell) >= 0 }):
+	case t.header == nil && t.numbers == nil && t.isHeader(row):
 		return t.setHeader(row)
 	case t.header != nil && used > len(t.header):
 		return fmt.Errorf("the row has %d cells, but the header has %d; write decimals with a point", used, len(t.header))
 	case t.header != nil:
-		return t.addQuery(row, t.columns)
-	case used == 4:
-		return t.addQuery(row, withoutYaws)
-	case used == 6, used == 5 && len(row) > 5 && isBlank(row[2]):
-		return t.addQuery(row, withYaws)
+		return t.addRow(row, t.places)
 	}
-	return fmt.Errorf("the row has %s; %s", count(used, "cell"), rowForm)
+	if places := t.withoutHeader(row, used); places != nil {
+		return t.addRow(row, places)
+	}
+	return fmt.Errorf("the row has %s; %s", count(used, "cell"), t.form)
 }
 
 // isComment finds the comments that the CSV reader passes on: indented ones, and those among named rows.
@@ -151,43 +152,62 @@ func (t *table) isComment(row []string) bool {
 }
 
 func (t *table) setHeader(row []string) error {
-	t.header, t.columns = row, columns{-1, -1, -1, -1, -1, -1}
+	t.header, t.places = row, slices.Repeat([]int{-1}, len(t.columns))
 	for at, cell := range row {
-		switch column := columnOf(cell); {
-		case column >= 0 && t.columns[column] >= 0:
-			return fmt.Errorf("two columns are named %s; rename one", columnNames[column])
-		case column >= 0:
-			t.columns[column] = at
-		case anyHeading.MatchString(cell):
-			return fmt.Errorf("the column %.40q would be ignored; name it start_yaw or goal_yaw, in radians", cell)
+		switch i := t.columnTitled(cell); {
+		case i >= 0 && t.places[i] >= 0:
+			return fmt.Errorf("two columns are named %s; rename one", t.columns[i].name)
+		case i >= 0:
+			t.places[i] = at
+		case t.checkIgnored != nil:
+			if err := t.checkIgnored(cell); err != nil {
+				return err
+			}
 		}
 	}
-	for column, at := range t.columns {
-		if at < 0 && !isYaw(column) {
-			return fmt.Errorf("the header has no column %s; %s", columnNames[column], rowForm)
+	for i, at := range t.places {
+		if at < 0 && !t.columns[i].optional {
+			return fmt.Errorf("the header has no column %s; %s", t.columns[i].name, t.form)
 		}
 	}
 	return nil
 }
 
-func (t *table) addQuery(row []string, where columns) error {
-	var v [len(columnNames)]float64
-	for column, at := range where {
-		if at >= len(row) {
-			return fmt.Errorf("the row ends before %s; give it a cell for each column of the header", columnNames[column])
+func (t *table) addRow(row []string, places []int) error {
+	text := ""
+	t.numbers = t.numbers[:0]
+	for i, at := range places {
+		column, number := t.columns[i], 0.0
+		var err error
+		switch {
+		case at >= len(row):
+			err = fmt.Errorf("the row ends before %s; give it a cell for each column of the header", column.name)
+		case at < 0 || column.optional && isBlank(row[at]):
+		case column.isText:
+			text = strings.TrimSpace(row[at])
+		default:
+			number, err = t.number(column, strings.TrimSpace(row[at]))
 		}
-		if at < 0 || isYaw(column) && isBlank(row[at]) {
-			continue
+		if err != nil {
+			return err
 		}
-		cell := strings.TrimSpace(row[at])
-		if t.separator != ';' && strings.Contains(cell, ",") && thousands.MatchString(cell) {
-			return fmt.Errorf("%s is %q, whose comma may mark decimals or thousands; write it as 1.5 or 1500", columnNames[column], cell)
-		}
-		var ok bool
-		if v[column], ok = parseNumber(strings.Replace(cell, ",", ".", 1)); !ok {
-			return fmt.Errorf("%s is %.40q, not a number; %s", columnNames[column], cell, rowForm)
-		}
+		t.numbers = append(t.numbers, number)
 	}
-	t.queries = append(t.queries, query{costmap.Pose{X: v[0], Y: v[1], Yaw: v[2]}, costmap.Pose{X: v[3], Y: v[4], Yaw: v[5]}})
-	return nil
+	return t.take(text, t.numbers)
+}
+
+func (t *table) number(of column, cell string) (float64, error) {
+	if t.separator != ';' && strings.Contains(cell, ",") && thousands.MatchString(cell) {
+		return 0, fmt.Errorf("%s is %q, whose comma may mark decimals or thousands; write it as 1.5 or 1500", of.name, cell)
+	}
+	number, ok := parseDecimal(cell)
+	if !ok {
+		return 0, fmt.Errorf("%s is %.40q, not a number; %s", of.name, cell, t.form)
+	}
+	return number, nil
+}
+
+// parseDecimal reads a number with a decimal point or comma.
+func parseDecimal(cell string) (float64, bool) {
+	return parseNumber(strings.Replace(cell, ",", ".", 1))
 }

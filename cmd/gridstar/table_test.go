@@ -27,7 +27,7 @@ func TestQueryTablesAsPeopleSaveThem(t *testing.T) {
 		",start_x,start_y,goal_x,goal_y,goal_yaw\n0,-1.5,2,3,4,0\n,start_x,start_y,goal_x,goal_y,goal_yaw\n1,5,6,7,8,0.25",
 		"# start_x,start_y,start_yaw,goal_x,goal_y,goal_yaw\n-1.5,2,0,3,4,0\n5,6,0,7,8,0.25\n",
 	} {
-		if got, err := parseTable(text); err != nil || !slices.Equal(got, want) {
+		if got, err := parseQueries(text); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%q gives %v, %v", text, got, err)
 		}
 	}
@@ -50,7 +50,7 @@ func TestAmbiguousQueryTablesAreRefused(t *testing.T) {
 		"sx,sy,gx,gy,gx\n1,2,3,4,5":           "two columns",
 		"sx,sy,gx,gy,goal_yaw_deg\n1,2,3,4,5": "in radians",
 	} {
-		if _, err := parseTable(text); err == nil || !strings.Contains(err.Error(), words) {
+		if _, err := parseQueries(text); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("%q gives %v, want %q", text, err, words)
 		}
 	}
@@ -62,7 +62,7 @@ func FuzzQueries(f *testing.F) {
 	f.Add("version 1\n0 a.map 4 4 0 0 3 3 4.2\n")
 	w := world{file: &mapfile.Map{Grid: &costmap.Grid{Geometry: costmap.Geometry{Width: 4, Height: 4, Resolution: 1}}}}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, parse := range []func(string) ([]query, error){parseTable, w.parseScenarios} {
+		for _, parse := range []func(string) ([]query, error){parseQueries, w.parseScenarios} {
 			queries, err := parse(lineEnds.Replace(text))
 			if err != nil && !strings.HasPrefix(err.Error(), "line ") {
 				t.Errorf("%v names no line", err)
