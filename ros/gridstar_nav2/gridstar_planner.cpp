@@ -56,40 +56,36 @@ class GridstarPlanner : public nav2_core::GlobalPlanner {
 #if NAV2_BRANCH >= NAV2_LYRICAL
   Path createPlan(const PoseStamped& start, const PoseStamped& goal, const std::vector<PoseStamped>& viapoints,
                   std::function<bool()> cancelled) override {
-    auto goals = viapoints;
-    goals.push_back(goal);
-    return plan(start, goals, cancelled);
+    for (const auto& point : viapoints) {  // the server transforms only the start and the goal
+      const auto& frame = point.header.frame_id;
+      if (!frame.empty() && frame != costmap_->getGlobalFrameID()) {
+        throw nav2_core::PlannerTFError("a via point is in the frame " + frame + "; give it in " + costmap_->getGlobalFrameID());
+      }
+    }
+    return plan(start, gridstar::viaPointsOf(viapoints), goal, cancelled);
   }
 #elif NAV2_BRANCH >= NAV2_JAZZY
   Path createPlan(const PoseStamped& start, const PoseStamped& goal, std::function<bool()> cancelled) override {
-    return plan(start, {goal}, cancelled);
+    return plan(start, {}, goal, cancelled);
   }
 #else
-  Path createPlan(const PoseStamped& start, const PoseStamped& goal) override { return plan(start, {goal}, {}); }
+  Path createPlan(const PoseStamped& start, const PoseStamped& goal) override { return plan(start, {}, goal, {}); }
 #endif
 
  private:
-  // Returns a path through some goals in turn.
-  Path plan(const PoseStamped& start, const std::vector<PoseStamped>& goals, const std::function<bool()>& cancelled) {
+  Path plan(const PoseStamped& start, const std::vector<gridstar::Via>& via, const PoseStamped& goal, const std::function<bool()>& cancelled) {
     const std::lock_guard lock(mutex_);
     Path path;
     path.header.frame_id = costmap_->getGlobalFrameID();
     path.header.stamp = clock_->now();
     try {
       gridstar::handOver(*costmap_, *client_);
-      auto from = gridstar::poseOf(start);
-      for (const auto& goal : goals) {
-        const auto answer = client_->plan(from, gridstar::poseOf(goal), cancelled);
-        report(answer, gridstar::poseOf(goal), path.header);
-        if (!answer.ok()) {
-          throwFailure(answer, parameters_->hasTolerance());
-        }
-        if (!path.poses.empty()) {
-          path.poses.pop_back();  // the next leg begins there
-        }
-        gridstar::appendPoses(answer.poses, path);
-        from = answer.poses.back();
+      const auto answer = client_->planThrough(gridstar::poseOf(start), via, gridstar::poseOf(goal), cancelled);
+      report(answer, gridstar::poseOf(goal), path.header);
+      if (!answer.ok()) {
+        throwFailure(answer, parameters_->hasTolerance());
       }
+      gridstar::appendPoses(answer.poses, path);
     } catch (const gridstar::Error& error) {
       throw nav2_core::PlannerException(error.what());
     }

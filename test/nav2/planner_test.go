@@ -4,6 +4,7 @@ import (
 	"image"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -90,6 +91,46 @@ func TestOneNameGivesPathsThatSuitNav2(t *testing.T) {
 		if !slices.ContainsFunc(path, func(p costmap.Pose) bool { return p.Point() == via.Point() }) || path[len(path)-1].Point() != goal.Point() {
 			t.Error("the path misses the via point or the goal")
 		}
+	}
+}
+
+func TestViaPointsMakeOnePath(t *testing.T) {
+	r := newRig(t, twoRooms())
+	if r.branch < lyrical {
+		t.Skip("this branch has no via points")
+	}
+	r.startPlanner(west)
+	indexOf := func(path []costmap.Pose, via costmap.Pose) int {
+		t.Helper()
+		at := slices.IndexFunc(path, func(p costmap.Pose) bool { return p.Point().Distance(via.Point()) < 1e-6 })
+		if at < 0 {
+			t.Fatalf("the path misses %v", via)
+		}
+		return at
+	}
+	first, second := costmap.Pose{X: 3, Y: 1}, costmap.Pose{X: 3.5, Y: 4.8}
+	path := r.path(west, first, second, east)
+	if indexOf(path, first) > indexOf(path, second) {
+		t.Error("the via points are out of order")
+	}
+	for i := 1; i < len(path)-1; i++ {
+		if turn := math.Abs(path[i-1].TurnTo(path[i])); turn > 0.5 {
+			t.Errorf("with no headings set, the path turns %.2f rad at %v", turn, path[i])
+		}
+	}
+	for range 2 { // the request still lists the point that the robot is past
+		indexOf(r.path(path[indexOf(path, first)+20], first, second, east), first)
+	}
+
+	first.Yaw = -2
+	path = r.path(west, first, second, east)
+	for _, via := range []costmap.Pose{first, second} {
+		if got := path[indexOf(path, via)]; math.Abs(got.TurnTo(via)) > 1e-9 {
+			t.Errorf("the path has %v at the via point %v", got, via)
+		}
+	}
+	if answer := r.ask(west, first, costmap.Pose{X: 20}, east); answer.Code != 204 || !strings.Contains(answer.Message, "from via point 1 to via point 2") {
+		t.Errorf("a via point off the map gives %+v", answer)
 	}
 }
 
@@ -253,23 +294,34 @@ func TestTimeoutAndCancel(t *testing.T) {
 	r.path(start, costmap.Pose{X: 10, Y: 30})
 }
 
+// isStopped reports whether every thread of a process has stopped.
+func isStopped(pid int) bool {
+	threads, _ := filepath.Glob("/proc/" + strconv.Itoa(pid) + "/task/*/status")
+	return len(threads) > 0 && !slices.ContainsFunc(threads, func(file string) bool {
+		status, _ := os.ReadFile(file)
+		return !strings.Contains(string(status), "State:\tT")
+	})
+}
+
 func TestTheChildIsReplacedAndLeftNowhere(t *testing.T) {
 	r := newRig(t, twoRooms())
 	r.startPlanner(west)
 	r.set("max_planning_time", 0.5)
-	signalChild := func(signal syscall.Signal) {
+	signalChild := func(signal syscall.Signal) int {
 		children := r.server.Descendants()
 		if len(children) != 1 {
 			t.Fatalf("the server's children are %v", children)
 		}
 		check(t, syscall.Kill(children[0], signal))
+		return children[0]
 	}
 	want := r.path(west, east)
 	signalChild(syscall.SIGKILL)
 	if !slices.Equal(r.path(west, east), want) {
 		t.Error("a new child gives another path")
 	}
-	signalChild(syscall.SIGSTOP)
+	frozen := signalChild(syscall.SIGSTOP)
+	realros.Eventually(t, "the child to stop", func() bool { return isStopped(frozen) })
 	r.fails(west, east, 200, "did not answer in time")
 	r.path(west, east)
 

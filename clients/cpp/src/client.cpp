@@ -26,6 +26,10 @@ Answer answerOf(const Frame& reply) {
   answer.status = reply.text("status");
   answer.message = reply.text("message");
   answer.poses = reply.numbers<Pose>("poses");
+  for (const double index : reply.numbers<double>("via_indices")) {
+    answer.via_indices.push_back(static_cast<std::size_t>(index));
+  }
+  answer.via_passed = static_cast<std::size_t>(reply.number("via_passed"));
   answer.cost = reply.number("cost");
   answer.length = reply.number("length");
   answer.body_clearance = reply.number("body_clearance");
@@ -73,7 +77,7 @@ class Client::Session {
     costs_.copy(costmap);
   }
 
-  Answer plan(Pose start, Pose goal, const std::function<bool()>& cancelled) {
+  Answer plan(const Frame& request, const std::function<bool()>& cancelled) {
     if (map_.bytes() == Frame().bytes()) {
       throw Error("there is no costmap yet");
     }
@@ -88,7 +92,7 @@ class Client::Session {
       } else if (!rows.empty()) {
         requests.push_back(Frame::call("refresh").addNumbers("rows", rows));
       }
-      requests.push_back(Frame::call("plan").addNumbers<Pose>("queries", {start, goal}).add("keep", "true"));
+      requests.push_back(request);
       const auto replies = call(requests, map_time_ + plan_time_, cancelled);
       knows_map_ = true;
       auto answer = answerOf(replies.back());
@@ -166,6 +170,14 @@ Configuration Client::configure(const std::vector<std::string>& settings, const 
 
 void Client::setCostmap(const Costmap& costmap) { session_->setCostmap(costmap); }
 
-Answer Client::plan(Pose start, Pose goal, const std::function<bool()>& cancelled) { return session_->plan(start, goal, cancelled); }
+Answer Client::plan(Pose start, Pose goal, const std::function<bool()>& cancelled) { return planThrough(start, {}, goal, cancelled); }
+
+Answer Client::planThrough(Pose start, const std::vector<Via>& via, Pose goal, const std::function<bool()>& cancelled) {
+  std::vector<double> rows;
+  for (const auto& [pose, has_heading] : via) {
+    rows.insert(rows.end(), {pose.x, pose.y, pose.yaw, has_heading ? 1.0 : 0.0});
+  }
+  return session_->plan(Frame::call("plan").addNumbers<Pose>("queries", {start, goal}).addNumbers("via", rows).add("keep", "true"), cancelled);
+}
 
 }  // namespace gridstar

@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "gridstar/client.hpp"
+#include "gridstar/host.hpp"
 
 using namespace std::chrono_literals;
 using gridstar::Client;
@@ -40,6 +41,24 @@ struct Floor {
 
   gridstar::Costmap view() const { return {costs.data(), width, height, 0.05, {}, {}}; }
 };
+
+// Has the members of a PoseStamped.
+struct Stamped {
+  struct {
+    gridstar::Point position;
+    struct {
+      double x, y, z, w;
+    } orientation;
+  } pose;
+};
+
+std::vector<bool> haveHeadings(const std::vector<Stamped>& poses) {
+  std::vector<bool> have;
+  for (const auto& via : gridstar::viaPointsOf(poses)) {
+    have.push_back(via.has_heading);
+  }
+  return have;
+}
 
 // Returns the process that has this one as its parent, or 0.
 pid_t child(pid_t parent = getpid()) {
@@ -111,6 +130,25 @@ const std::map<std::string, std::function<void()>> kScenarios{
        client.setCostmap(Floor().fill(100, 0, 102, 46).fill(100, 54, 102, 100).view());
        const auto shut = client.plan(kWest, kEast);
        REQUIRE(shut.status == "no_path" && shut.poses.empty() && shut.gap.size() == 2 && shut.message.find("0.40 m") != std::string::npos);
+     }},
+    {"plans through via points, and drops those that are passed",
+     [] {
+       Client client;
+       client.setCostmap(Floor().view());
+       const std::vector<gridstar::Via> via{{{3, 4, 0}, false}, {{7, 1, -2}, true}};
+       const auto whole = client.planThrough(kWest, via, kEast);
+       REQUIRE(whole.ok() && whole.via_passed == 0 && whole.via_indices.size() == 2);
+       const auto first = whole.poses.at(whole.via_indices[0]), second = whole.poses.at(whole.via_indices[1]);
+       REQUIRE(std::hypot(first.x - 3, first.y - 4) < 1e-6 && std::hypot(second.x - 7, second.y - 1) < 1e-6 && std::abs(second.yaw + 2) < 1e-6);
+       const auto rest = client.planThrough(whole.poses.at(whole.via_indices[0] + 10), via, kEast);
+       REQUIRE(rest.kept && rest.via_passed == 1 && rest.via_indices.size() == 1);
+       REQUIRE(throwsWith("the limit is 1000", [&] { client.planThrough(kWest, std::vector<gridstar::Via>(1001), kEast); }));
+     }},
+    {"reads a via point's heading only if it is set",
+     [] {
+       const Stamped zeros{}, identity{{{}, {0, 0, 0, 1}}}, turned{{{}, {0, 0, 1, 0}}};
+       REQUIRE(haveHeadings({identity, identity}) == std::vector<bool>({false, false}));
+       REQUIRE(haveHeadings({zeros, identity, turned}) == std::vector<bool>({false, true, true}));
      }},
     {"follows every change of the costmap",
      [] {

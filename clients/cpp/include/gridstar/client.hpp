@@ -19,6 +19,12 @@ struct Pose {
   double x = 0, y = 0, yaw = 0;
 };
 
+// A point that a path passes through.
+struct Via {
+  Pose pose;
+  bool has_heading = false;  // otherwise the robot drives through at any heading
+};
+
 // A view of cost bytes as costmap_2d holds them, row by row from y = 0.
 struct Costmap {
   const unsigned char* costs = nullptr;
@@ -43,6 +49,8 @@ struct Answer {
   std::string status;  // ok, no_path, start_blocked, goal_blocked, start_outside, goal_outside, timeout or cancelled
   std::string message;
   std::vector<Pose> poses;  // none unless ok
+  std::vector<std::size_t> via_indices;  // into poses, for each via point but those that are passed
+  std::size_t via_passed = 0;            // how many are behind the robot, on a kept route; 0 for a host
   double cost = 0, length = 0, body_clearance = 0, goal_offset = 0, escape_length = 0;
   bool kept = false;  // it is the rest of the previous path to this goal
 
@@ -82,6 +90,9 @@ class Client {
   // Plans on the latest costmap. The route to a goal is kept until it is blocked, or another is cheaper by replan_margin.
   // `cancelled` is polled meanwhile.
   Answer plan(Pose start, Pose goal, const std::function<bool()>& cancelled = {});
+
+  // Is plan, for one path through some points in turn. Without a host, a kept route leaves out those that the robot has passed.
+  Answer planThrough(Pose start, const std::vector<Via>& via, Pose goal, const std::function<bool()>& cancelled = {});
 
  private:
   class Session;

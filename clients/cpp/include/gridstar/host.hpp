@@ -1,6 +1,7 @@
 // What the plugins for Nav2 and move_base share. Their ROS types have the same members, so templates serve both.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <mutex>
 #include <string>
@@ -28,6 +29,21 @@ Pose poseOf(const PoseStamped& stamped) {
   const auto& q = stamped.pose.orientation;
   const double yaw = std::atan2(2 * (q.w * q.z + q.x * q.y), q.w * q.w + q.x * q.x - q.y * q.y - q.z * q.z);
   return {stamped.pose.position.x, stamped.pose.position.y, yaw};
+}
+
+// A via point has no heading if its quaternion is all zeros, or if all of them have the identity, as unset ones do.
+template <typename PoseStamped>
+std::vector<Via> viaPointsOf(const std::vector<PoseStamped>& poses) {
+  const auto has_axis = [](const auto& q) { return q.x != 0 || q.y != 0 || q.z != 0; };
+  const bool all_identity = std::all_of(poses.begin(), poses.end(), [&](const auto& stamped) {
+    return !has_axis(stamped.pose.orientation) && stamped.pose.orientation.w != 0;
+  });
+  std::vector<Via> via;
+  for (const auto& stamped : poses) {
+    const auto& q = stamped.pose.orientation;
+    via.push_back({poseOf(stamped), !all_identity && (has_axis(q) || q.w != 0)});
+  }
+  return via;
 }
 
 // Appends poses to a Path, each with the path's header.

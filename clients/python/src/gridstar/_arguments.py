@@ -19,15 +19,26 @@ Setting = Union["ArrayLike", File, None]
 Query = Union[Sequence["ArrayLike"], "NDArray[np.generic]"]
 
 
-def pose_of(pose: ArrayLike, name: str) -> list[float]:
-    """Returns x, y and yaw, which is 0 if it is left out."""
+def numbers_of(pose: ArrayLike, name: str) -> list[float]:
+    """Returns x, y and any yaw."""
     try:
         values = np.asarray(pose)
     except ValueError:
         values = np.empty(0)
     if values.shape not in [(2,), (3,)] or values.dtype.kind not in "iuf" or not all(map(math.isfinite, values)):
         raise InputError(f"{name} is {pose!r:.80}; give (x, y) or (x, y, yaw), as finite numbers")
-    return [*values.tolist(), 0.0][:3]
+    return [float(value) for value in values]
+
+
+def pose_of(pose: ArrayLike, name: str) -> list[float]:
+    """Returns x, y and yaw, which is 0 if it is left out."""
+    return [*numbers_of(pose, name), 0.0][:3]
+
+
+def via_of(point: ArrayLike, name: str) -> list[float]:
+    """Returns x, y, yaw, and 1 if the yaw was given or else 0."""
+    numbers = numbers_of(point, name)
+    return [*numbers, 1.0] if numbers[2:] else [*numbers, 0.0, 0.0]
 
 
 def query_of(query: Query, index: int) -> list[float]:

@@ -52,15 +52,19 @@ class Child:
         _raise_refusal(reply)
         return reply
 
-    def plan(self, request: bytes, count: int) -> list[Reply]:
-        """Returns the replies to so many queries, or raises their refusal. KeyboardInterrupt cancels them."""
+    def plan(self, request: bytes, count: int, *, timed: bool = True) -> list[Reply]:
+        """Returns the replies to so many queries, or raises their refusal. KeyboardInterrupt cancels them.
+
+        timed says whether max_planning_time bounds each.
+        """
         replies: list[Reply] = []
         cancelled = False
         try:
             with self._exchange():
                 self._write(request, self._timeout)
+                seconds = self._plan_seconds if timed else _UNLIMITED_PLAN_SECONDS
                 try:
-                    self._collect(replies, count, self._plan_seconds + self._timeout)
+                    self._collect(replies, count, seconds + self._timeout)
                 except KeyboardInterrupt:
                     if not self._waiting:
                         raise

@@ -21,7 +21,7 @@ class PlanError(GridstarError):
     Attributes:
         status: no_path, start_blocked, goal_blocked, start_outside, goal_outside or timeout.
         message: The reason, for a person.
-        cause: gap, unknown, keepout, walled, several, obstacle or body.
+        cause: gap, unknown, keepout, one_way, walled, several, obstacle or body.
         place: Where the cause is.
         gap: The two sides of a gap that is too narrow.
         nearest: The nearest point that could replace the end at fault.
@@ -49,4 +49,4 @@ class PlanError(GridstarError):
 
 
 class GridstarWarning(UserWarning):
-    """A map or a setting was accepted, but is risky."""
+    """A map or a setting was accepted, but is risky; or a station cannot be used."""

@@ -8,7 +8,7 @@ import threading
 import warnings
 from typing import TYPE_CHECKING, Iterable
 
-from ._arguments import File, Query, Setting, encode_file, encode_files, encode_setting, pose_of, query_of
+from ._arguments import File, Query, Setting, encode_file, encode_files, encode_setting, pose_of, query_of, via_of
 from ._cells import Encoding, cells_of
 from ._child import Child
 from ._errors import GridstarWarning, InputError, PlanError
@@ -16,7 +16,8 @@ from ._protocol import encode_numbers, encode_request
 from ._results import Path, result_of
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
     from typing_extensions import Self
 
 _MAX_CHILD_TIMEOUT = 1e6
@@ -56,13 +57,29 @@ class Planner:
             self.close()
             raise
 
-    def plan(self, start: ArrayLike, goal: ArrayLike, *, keep: bool = False) -> Path:
+    def plan(
+        self,
+        start: ArrayLike,
+        goal: ArrayLike,
+        *,
+        via: Iterable[ArrayLike] = (),
+        other_goals: Iterable[ArrayLike] = (),
+        keep: bool = False,
+    ) -> Path:
         """Returns a path between two poses, or raises PlanError. KeyboardInterrupt cancels it.
 
-        A pose is (x, y, yaw) in the map's frame, in metres and radians, or (x, y) for a yaw of 0. With keep, the route
-        of the latest such call to the same goal is kept until it is blocked or another is cheaper by replan_margin.
+        A pose is (x, y, yaw) in the map's frame, in metres and radians, or (x, y) for a yaw of 0. The path passes
+        through each of via in turn, at any heading if it has no yaw, and ends at the cheapest of goal and other_goals.
+
+        With keep, the route of the latest such call for the same goals and via points is kept until it is blocked or another
+        is cheaper by replan_margin, and via points that the robot has passed are left out. A call without keep forgets it.
         """
-        (result,) = self._plan([pose_of(start, "the start") + pose_of(goal, "the goal")], keep)
+        fields = [
+            ("via", encode_numbers([via_of(point, f"via[{i}]") for i, point in enumerate(via)])),
+            ("other_goals", encode_numbers([pose_of(pose, f"other_goals[{i}]") for i, pose in enumerate(other_goals)])),
+            ("keep", b"true" if keep else b"false"),
+        ]
+        (result,) = self._plan([pose_of(start, "the start") + pose_of(goal, "the goal")], fields)
         if isinstance(result, PlanError):
             raise result
         return result
@@ -70,7 +87,18 @@ class Planner:
     def plan_batch(self, queries: Iterable[Query]) -> list[Path | PlanError]:
         """Returns a Path or a PlanError for each (start, goal), in order. It uses every core."""
         rows = [query_of(query, index) for index, query in enumerate(queries)]
-        return self._plan(rows, keep=False) if rows else []
+        return self._plan(rows) if rows else []
+
+    def matrix(self, stations: Iterable[ArrayLike]) -> NDArray[np.float64]:
+        """Returns the cost in metres from each (x, y) to each, as [from, to], and inf where there is no route.
+
+        A station that is blocked or off the map gives a GridstarWarning. It uses every core, and KeyboardInterrupt cancels it.
+        """
+        points = [pose_of(station, f"stations[{i}]")[:2] for i, station in enumerate(stations)]
+        (reply,) = self._child.plan(encode_request("matrix", [("stations", encode_numbers(points))]), 1, timed=False)
+        faults = zip(reply.numbers("faults"), reply.text("reasons").splitlines())
+        _warn([f"stations[{index:.0f}] {reason}" for index, reason in faults])
+        return reply.numbers("costs").reshape(len(points), len(points))
 
     def configure(self, *, config: File | Iterable[File] | None = None, **settings: Setting) -> None:
         """Changes the settings that are named, and keeps the others, the map and its patches.
@@ -112,8 +140,8 @@ class Planner:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _plan(self, rows: list[list[float]], keep: bool) -> list[Path | PlanError]:
-        request = encode_request("plan", [("queries", encode_numbers(rows)), ("keep", b"true" if keep else b"false")])
+    def _plan(self, rows: list[list[float]], fields: Iterable[tuple[str, bytes]] = ()) -> list[Path | PlanError]:
+        request = encode_request("plan", [("queries", encode_numbers(rows)), *fields])
         return [result_of(reply) for reply in self._child.plan(request, len(rows))]
 
     def _configure(self, config: File | Iterable[File] | None, changes: dict[str, Setting]) -> list[str]:

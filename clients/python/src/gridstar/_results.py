@@ -28,6 +28,9 @@ class Path:
         goal_offset: How far default_tolerance moved the goal.
         escape_length: The length of the way out of a start that is too close to an obstacle.
         kept: Whether it is the rest of the previous path to its goal.
+        via_indices: The row of poses at each via point, but for those that are passed.
+        via_passed: How many via points a kept route leaves out, since they are behind the robot.
+        goal_index: 0 if it leads to the goal, and from 1 for other_goals.
         status: Always ok.
     """
 
@@ -40,6 +43,9 @@ class Path:
     goal_offset: float
     escape_length: float
     kept: bool
+    via_indices: list[int]
+    via_passed: int
+    goal_index: int
     status: str
     message: str
     search_ms: float
@@ -68,6 +74,9 @@ def result_of(reply: Reply) -> Path | PlanError:
         goal_offset=reply.number("goal_offset"),
         escape_length=reply.number("escape_length"),
         kept=reply.text("kept") == "true",
+        via_indices=[int(index) for index in reply.numbers("via_indices")],
+        via_passed=int(reply.number("via_passed")),
+        goal_index=int(reply.number("goal_index")),
         status=status,
         message=reply.text("message"),
         search_ms=reply.number("search_ms"),
