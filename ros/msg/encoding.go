@@ -22,7 +22,7 @@ type portable interface {
 
 var portables = []portable{
 	(*Empty)(nil), (*String)(nil), (*Clock)(nil), (*DiagnosticStatus)(nil), (*TFMessage)(nil), (*LaserScan)(nil),
-	(*PoseStamped)(nil), (*PoseWithCovarianceStamped)(nil), (*Odometry)(nil), (*Path)(nil),
+	(*PoseStamped)(nil), (*PoseArray)(nil), (*PoseWithCovarianceStamped)(nil), (*Odometry)(nil), (*Path)(nil),
 	(*OccupancyGrid)(nil), (*OccupancyGridUpdate)(nil),
 }
 

@@ -67,6 +67,34 @@ func (m *PoseStamped) Decode(data []byte) error { return decodeROS1(data, m) }
 
 func (m *PoseStamped) read(r *reader) { *m = r.poseStamped() }
 
+// PoseArray is geometry_msgs/PoseArray.
+type PoseArray struct {
+	Header Header
+	Poses  []Pose
+}
+
+// Type implements [Message].
+func (*PoseArray) Type() Type { return types["geometry_msgs/PoseArray"] }
+
+// Encode implements [Message].
+func (m *PoseArray) Encode(buf []byte) []byte {
+	buf = appendCount(m.Header.encode(buf), len(m.Poses))
+	for i := range m.Poses {
+		buf = m.Poses[i].encode(buf)
+	}
+	return buf
+}
+
+// Decode implements [Message].
+func (m *PoseArray) Decode(data []byte) error { return decodeROS1(data, m) }
+
+func (m *PoseArray) read(r *reader) {
+	*m = PoseArray{r.header(), makeArray[Pose](r, poseSize)}
+	for i := range m.Poses {
+		m.Poses[i] = r.pose()
+	}
+}
+
 func (r *reader) covariance() (matrix [36]float64) {
 	for i := range matrix {
 		matrix[i] = r.float64()

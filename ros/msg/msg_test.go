@@ -25,6 +25,7 @@ func blanks() []msg.Message {
 		new(msg.OccupancyGrid), new(msg.OccupancyGridUpdate), new(msg.Path), new(msg.GetPlanRequest),
 		new(msg.GetPlanResponse), new(msg.GetMapRequest), new(msg.GetMapResponse), new(msg.MarkerArray),
 		new(msg.LaserScan), new(msg.GoalID), new(msg.GoalStatusArray), new(msg.MoveBaseActionGoal), new(msg.MoveBaseActionFeedback), new(msg.MoveBaseActionResult),
+		new(msg.PoseArray), new(msg.TriggerRequest), new(msg.TriggerResponse),
 	}
 }
 
@@ -68,7 +69,7 @@ func fill(v reflect.Value, count *int) {
 
 func TestAgainstPython(t *testing.T) {
 	const python = "/usr/bin/python3" // the one that sees the system's ROS packages
-	if exec.CommandContext(t.Context(), python, "-c", "import genpy, dynamic_reconfigure, nav_msgs, map_msgs, tf2_msgs, diagnostic_msgs, rosgraph_msgs, visualization_msgs, sensor_msgs, move_base_msgs").Run() != nil {
+	if exec.CommandContext(t.Context(), python, "-c", "import genpy, dynamic_reconfigure, nav_msgs, map_msgs, tf2_msgs, diagnostic_msgs, rosgraph_msgs, visualization_msgs, sensor_msgs, move_base_msgs, std_srvs").Run() != nil {
 		prereq.Missing(t, "the Python packages of ROS 1's messages are not installed")
 	}
 	type question struct {
@@ -101,7 +102,7 @@ func TestAgainstPython(t *testing.T) {
 	if err := json.Unmarshal(output, &reference); err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(reference.Services, []msg.ServiceType{msg.GetPlan, msg.GetMap, msg.Reconfigure}); diff != "" {
+	if diff := cmp.Diff(reference.Services, []msg.ServiceType{msg.GetPlan, msg.GetMap, msg.Reconfigure, msg.Trigger}); diff != "" {
 		t.Error(diff)
 	}
 	for i, m := range samples() {

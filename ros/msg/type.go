@@ -35,6 +35,7 @@ var (
 	GetPlan     = newServiceType("nav_msgs/GetPlan")
 	GetMap      = newServiceType("nav_msgs/GetMap")
 	Reconfigure = newServiceType("dynamic_reconfigure/Reconfigure")
+	Trigger     = newServiceType("std_srvs/Trigger")
 )
 
 // definitions lists each type's constants, then its fields. Types that are not built in carry their package.
@@ -43,6 +44,9 @@ var definitions = map[string][]string{
 	"std_msgs/Empty":     {},
 	"std_msgs/String":    {"string data"},
 	"std_msgs/ColorRGBA": {"float32 r", "float32 g", "float32 b", "float32 a"},
+
+	"std_srvs/TriggerRequest":  {},
+	"std_srvs/TriggerResponse": {"bool success", "string message"},
 
 	"rosgraph_msgs/Clock": {"time clock"},
 	"rosgraph_msgs/Log": {
@@ -80,6 +84,7 @@ var definitions = map[string][]string{
 	"geometry_msgs/Quaternion":                {"float64 x", "float64 y", "float64 z", "float64 w"},
 	"geometry_msgs/Pose":                      {"geometry_msgs/Point position", "geometry_msgs/Quaternion orientation"},
 	"geometry_msgs/PoseStamped":               {"std_msgs/Header header", "geometry_msgs/Pose pose"},
+	"geometry_msgs/PoseArray":                 {"std_msgs/Header header", "geometry_msgs/Pose[] poses"},
 	"geometry_msgs/PoseWithCovariance":        {"geometry_msgs/Pose pose", "float64[36] covariance"},
 	"geometry_msgs/PoseWithCovarianceStamped": {"std_msgs/Header header", "geometry_msgs/PoseWithCovariance pose"},
 	"geometry_msgs/Twist":                     {"geometry_msgs/Vector3 linear", "geometry_msgs/Vector3 angular"},

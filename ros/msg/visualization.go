@@ -2,6 +2,7 @@ package msg
 
 // Types of a Marker.
 const (
+	MarkerArrow    int32 = 0
 	MarkerSphere   int32 = 2
 	MarkerLineList int32 = 5
 	MarkerText     int32 = 9

@@ -10,6 +10,9 @@ import dynamic_reconfigure.srv
 import genpy
 import genpy.dynamic
 import nav_msgs.srv
+import std_srvs.srv
+
+SERVICES = (nav_msgs.srv.GetPlan, nav_msgs.srv.GetMap, dynamic_reconfigure.srv.Reconfigure, std_srvs.srv.Trigger)
 
 
 def find(name):
@@ -60,6 +63,6 @@ def answer(question):
 
 
 json.dump({
-    "Services": [{"Name": s._type, "MD5": s._md5sum} for s in (nav_msgs.srv.GetPlan, nav_msgs.srv.GetMap, dynamic_reconfigure.srv.Reconfigure)],
+    "Services": [{"Name": s._type, "MD5": s._md5sum} for s in SERVICES],
     "Messages": [answer(question) for question in json.load(sys.stdin)],
 }, sys.stdout)
