@@ -73,7 +73,8 @@ func (n *Navigator) BeginGoal() (earlier Goal) {
 	}
 	earlier = g.Goal
 	if g.trip.ViaPassed > 0 { // the same trip again begins at its first via point
-		g.trip = planner.Request{}
+		g.trip.ViaPassed = 0
+		n.leaveWay()
 	}
 	g.Goal, g.placed, g.failingSince = Goal{ID: g.ID + 1, State: GoalActive}, false, time.Time{}
 	g.idle, n.changed = waiting("the goal has no pose yet"), true
@@ -89,14 +90,19 @@ func (n *Navigator) PlaceTrip(via []planner.Via, goal costmap.Pose, otherGoals .
 	g := &n.goal
 	trip := planner.Request{Goal: goal, OtherGoals: otherGoals, Via: via, ViaPassed: min(g.trip.ViaPassed, len(via))}
 	if !trip.SameTrip(g.trip) {
-		g.way = way{}
-		n.epoch++
-		if n.path != nil {
-			n.path.elsewhere = true
-		}
+		n.leaveWay()
 	}
 	g.trip, g.placed, n.reported = trip, true, outcome{}
 	n.changed, n.searchDue = true, true
+}
+
+// leaveWay forgets what is known of the way to the goal. The follower keeps its path until there is another.
+func (n *Navigator) leaveWay() {
+	n.goal.way = way{}
+	n.epoch++
+	if n.path != nil {
+		n.path.elsewhere = true
+	}
 }
 
 // ClearGoal has the next step withdraw the path and report the given status and reason. With StatusWaiting the goal stays
@@ -117,20 +123,22 @@ func (n *Navigator) ClearGoal(status planner.Status, reason string) {
 // ViaPassed returns how many of the latest goal's via points the robot has passed.
 func (n *Navigator) ViaPassed() int { return n.goal.trip.ViaPassed }
 
-func (n *Navigator) nearestGoal() costmap.Pose {
-	nearest, robot := n.goal.trip.Goal, n.robot.Point()
-	for _, other := range n.goal.trip.OtherGoals {
-		if robot.Distance(other.Point()) < robot.Distance(nearest.Point()) {
-			nearest = other
-		}
+// Trip returns a request with only the goals and via points that were last placed, and how many of those are passed.
+// Its slices are to be read only.
+func (n *Navigator) Trip() planner.Request { return n.goal.trip }
+
+// goalAt returns one of the trip's goals, counted as in [planner.Path.GoalIndex].
+func (g *goal) goalAt(index int) costmap.Pose {
+	if index == 0 {
+		return g.trip.Goal
 	}
-	return nearest
+	return g.trip.OtherGoals[index-1]
 }
 
-// arrive ends the goal at the robot's pose.
-func (n *Navigator) arrive() {
-	why := outcome{status: StatusArrived, message: "the robot is at its goal"}
-	if goal := n.nearestGoal(); !n.robotIsNear(goal) {
+// arrive ends the goal at the robot's pose, which counts as one of the trip's goals.
+func (n *Navigator) arrive(index int) {
+	why := outcome{status: StatusArrived, message: "the robot is at its goal", goalIndex: index}
+	if goal := n.goal.goalAt(index); !n.robotIsNear(goal) {
 		why.offset = n.robot.Point().Distance(goal.Point())
 		why.message = fmt.Sprintf("the robot is at the end of its path, %.2f m from the goal", why.offset)
 	}

@@ -14,6 +14,7 @@ type heldPath struct {
 	whole     *planner.Tracker // stays at the beginning
 	version   uint64           // of the costmap that it was last checked on
 	elsewhere bool             // it leads to an earlier goal, or was planned with other options
+	outgrown  bool             // it ends short of its goal, and the map has had another size or origin since it was planned
 }
 
 func (n *Navigator) hold(path planner.Path) {
@@ -26,14 +27,14 @@ func (h *heldPath) usable() bool { return h != nil && !h.elsewhere }
 
 func (h *heldPath) end() costmap.Pose { return h.Path().Poses[len(h.Path().Poses)-1] }
 
-// advance follows the robot along its path.
+// advance follows the robot along its path. Passing a via point calls for a search, whose report tells of it.
 func (n *Navigator) advance() {
 	if n.path == nil || !n.hasRobot {
 		return
 	}
 	n.path.Advance(n.robot)
-	if trip := &n.goal.trip; n.path.usable() && n.goal.pursued() {
-		trip.ViaPassed = max(trip.ViaPassed, n.path.ViaPassed())
+	if trip := &n.goal.trip; n.path.usable() && n.goal.pursued() && n.path.ViaPassed() > trip.ViaPassed {
+		trip.ViaPassed, n.searchDue = n.path.ViaPassed(), true
 	}
 }
 
@@ -71,20 +72,41 @@ func (n *Navigator) mayReachGoal(path *planner.Path, version uint64) bool {
 	return path.GoalOffset > 0 && n.costmap.ChangesSince(version).Cheaper
 }
 
-// arrived reports whether the robot is at the end of its path, which may stop short of the goal or
-// have the heading of its approach, or else at the goal.
-func (n *Navigator) arrived() bool {
+// noteGrowth keeps the robot from arriving at the end of a path that stops short, until it is planned again
+// on a map that no longer has the geometry that it was planned on.
+func (n *Navigator) noteGrowth(plannedOn costmap.Geometry) {
+	if n.path != nil && n.path.Path().GoalOffset > 0 && plannedOn != n.costmap.Geometry() {
+		n.path.outgrown, n.searchDue = true, true
+	}
+}
+
+// arrival returns the index of the goal that the robot has reached, if any. It must have passed all via points, and be at
+// the end of its path, which may stop short of the goal or have the heading of its approach, or else at a goal.
+func (n *Navigator) arrival() (index int, arrived bool) {
 	if n.viaAhead() {
-		return false
+		return 0, false
 	}
-	if n.path.usable() && !n.path.Path().Partial && n.robotIsNear(n.path.end()) && n.robotFaces(n.path.end()) {
-		return true
+	if n.atPathEnd() && n.robotFaces(n.path.end()) {
+		return n.path.Path().GoalIndex, true
 	}
-	goal := n.nearestGoal()
+	for index := range 1 + len(n.goal.trip.OtherGoals) {
+		if n.robotIsAt(n.goal.goalAt(index)) {
+			return index, true
+		}
+	}
+	return 0, false
+}
+
+func (n *Navigator) robotIsAt(goal costmap.Pose) bool {
 	if n.options.Planner.UseFinalApproachOrientation {
 		return !n.path.usable() && n.robotIsNear(goal) // with no approach, any heading will do
 	}
 	return n.robotIsNear(goal) && n.robotFaces(goal)
+}
+
+// atPathEnd reports whether the robot is near the end of a path that nothing follows.
+func (n *Navigator) atPathEnd() bool {
+	return n.path.usable() && !n.path.Path().Partial && !n.path.outgrown && n.robotIsNear(n.path.end())
 }
 
 func (n *Navigator) viaAhead() bool { return n.goal.trip.ViaPassed < len(n.goal.trip.Via) }
@@ -92,7 +114,7 @@ func (n *Navigator) viaAhead() bool { return n.goal.trip.ViaPassed < len(n.goal.
 // turningToApproach reports whether all that is left is to take the heading of the approach.
 // A new path would bring a new heading with every jitter of the pose.
 func (n *Navigator) turningToApproach() bool {
-	return n.options.Planner.UseFinalApproachOrientation && !n.viaAhead() && n.path.usable() && !n.path.Path().Partial && n.robotIsNear(n.path.end())
+	return n.options.Planner.UseFinalApproachOrientation && !n.viaAhead() && n.atPathEnd()
 }
 
 // atCusp reports whether the robot has driven one direction of its path, and needs the next.

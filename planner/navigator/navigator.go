@@ -46,6 +46,7 @@ type outcome struct {
 	message     string
 	explanation *planner.Explanation // of a failure, once it is known
 	offset      float64              // of an arrival from the goal
+	goalIndex   int                  // of the goal that is arrived at
 }
 
 func waiting(reason string) outcome { return outcome{status: StatusWaiting, message: reason} }
@@ -109,8 +110,12 @@ func (n *Navigator) SetMap(grid *costmap.Grid) error {
 			return err
 		}
 		n.costmap = costs
-	} else if err := n.costmap.Update(grid); err != nil {
-		return err
+	} else {
+		before := n.costmap.Geometry()
+		if err := n.costmap.Update(grid); err != nil {
+			return err
+		}
+		n.noteGrowth(before)
 	}
 	n.sensed.Attach(n.costmap)
 	n.changed, n.plain, n.unpatched = true, nil, nil

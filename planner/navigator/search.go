@@ -57,8 +57,10 @@ func (n *Navigator) finishSearch(j *Job, now time.Time) *Report {
 		return n.withdraw(why, path)
 	}
 	n.hold(path)
+	n.noteGrowth(j.lane.costs.Geometry())
 	n.advance()
-	n.changed = n.changed || n.arrived() || n.atCusp() && !path.Kept
+	_, arrived := n.arrival()
+	n.changed = n.changed || arrived || n.atCusp() && !path.Kept
 	return n.report(outcome{status: planner.StatusOK, message: path.Message}, path, true)
 }
 

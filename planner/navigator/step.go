@@ -14,7 +14,7 @@ import (
 type Report struct {
 	Status  planner.Status
 	Message string       // the reason, for a person
-	Path    planner.Path // to be read only; has poses only if Status is ok, figures after any search, and GoalOffset on arrival
+	Path    planner.Path // to be read only; has poses only if Status is ok, figures after any search, and GoalOffset and GoalIndex on arrival
 	Publish bool         // the follower must be sent Path.Poses; none stop it
 	Repeat  bool         // the previous report gave the same status and explanation for the same goal
 
@@ -77,8 +77,10 @@ func (n *Navigator) Watch(now time.Time) *Report {
 		return n.postpone(interruption)
 	}
 	n.advance()
-	if g.pursued() && n.hasRobot && n.arrived() {
-		n.arrive()
+	if g.pursued() && n.hasRobot {
+		if index, arrived := n.arrival(); arrived {
+			n.arrive(index)
+		}
 	}
 	switch why, missing := n.missingInput(); {
 	case !g.pursued():
@@ -91,7 +93,7 @@ func (n *Navigator) Watch(now time.Time) *Report {
 	}
 	if why, missing := n.missingInput(); missing {
 		n.nextSearch, n.searchDue = time.Time{}, true
-		return n.withdraw(why, planner.Path{GoalOffset: why.offset})
+		return n.withdraw(why, planner.Path{GoalOffset: why.offset, GoalIndex: why.goalIndex})
 	}
 	timed := reached(now, n.nextSearch)
 	if timed {
