@@ -13,31 +13,29 @@ func LoadWithSite(layers Layers) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	warnings, err := c.loadSite()
+	site, warnings, err := c.ReadSite()
 	if err != nil {
 		return Config{}, err
 	}
-	c.Warnings = append(c.Warnings, warnings...)
+	c.Costmap.Site, c.Warnings = site, append(c.Warnings, warnings...)
 	return c, nil
 }
 
-// loadSite replaces s.Costmap.Site. An error names the key and the file.
-func (s *Settings) loadSite() (warnings []string, err error) {
-	var site costmap.Site
+// ReadSite reads the files KeepoutMask and Zones. An error names the key and the file.
+func (s Settings) ReadSite() (site costmap.Site, warnings []string, err error) {
 	if s.KeepoutMask != "" {
 		mask, err := mapfile.Load(s.KeepoutMask)
 		if err != nil {
-			return nil, fmt.Errorf("keepout_mask: %w", err)
+			return costmap.Site{}, nil, fmt.Errorf("keepout_mask: %w", err)
 		}
 		site.Masks, warnings = []*costmap.Grid{mask.Grid}, mask.Warnings
 	}
 	if s.Zones != "" {
 		zones, more, err := mapfile.LoadZones(s.Zones)
 		if err != nil {
-			return nil, fmt.Errorf("zones: %w", err)
+			return costmap.Site{}, nil, fmt.Errorf("zones: %w", err)
 		}
 		site.Zones, warnings = zones, append(warnings, more...)
 	}
-	s.Costmap.Site = site
-	return warnings, nil
+	return site, warnings, nil
 }

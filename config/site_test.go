@@ -18,15 +18,13 @@ func TestSiteFilesLieBesideTheFileThatNamesThem(t *testing.T) {
 		}
 	}
 	c := load(t, layers)
-	for range 2 {
-		if _, err := c.loadSite(); err != nil || len(c.Costmap.Site.Masks) != 1 || len(c.Costmap.Site.Zones) != 1 {
-			t.Fatalf("got %+v (error %v), want one mask and one zone", c.Costmap.Site, err)
-		}
+	if site, _, err := c.ReadSite(); err != nil || len(site.Masks) != 1 || len(site.Zones) != 1 {
+		t.Fatalf("got %+v (error %v), want one mask and one zone", site, err)
 	}
 
 	layers.Sets = []string{"zones=zones.geojson"}
 	c = load(t, layers)
-	if _, err := c.loadSite(); err == nil || !strings.HasPrefix(err.Error(), "zones: zones.geojson: ") {
+	if _, _, err := c.ReadSite(); err == nil || !strings.HasPrefix(err.Error(), "zones: zones.geojson: ") {
 		t.Errorf("got error %v, want the file missing from the working directory", err)
 	}
 }

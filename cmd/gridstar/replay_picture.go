@@ -10,16 +10,26 @@ import (
 	"gridstar/ros/replay"
 )
 
-// replayPicture collects the first path to each goal.
+// replayPicture collects the first path to each goal, and the marks of its via points and goals.
 type replayPicture struct {
-	goals []int
+	goal  int // of the latest path
+	marks []render.Mark
 	paths [][]costmap.Pose
 }
 
 func (p *replayPicture) add(e *replay.Event) error {
-	if status, _ := e.Outcome(); status == planner.StatusOK && (len(p.goals) == 0 || p.goals[len(p.goals)-1] != e.Goal()) {
-		p.goals, p.paths = append(p.goals, e.Goal()), append(p.paths, e.Poses())
+	if status, _ := e.Outcome(); status != planner.StatusOK || e.Goal() == p.goal {
+		return nil
 	}
+	poses := e.Poses()
+	p.goal, p.paths = e.Goal(), append(p.paths, poses)
+	p.marks = append(p.marks, render.ViaMarks(e.Trip.Via)...)
+	for i, goal := range append([]costmap.Pose{e.Trip.Goal}, e.Trip.OtherGoals...) {
+		if i != int(e.Number("goal_index")) {
+			p.marks = append(p.marks, render.Mark{Pose: goal, Kind: render.OtherGoal})
+		}
+	}
+	p.marks = append(p.marks, render.Mark{Pose: poses[len(poses)-1], Kind: render.Goal, Label: fmt.Sprintf("goal %d", p.goal)})
 	return nil
 }
 
@@ -32,12 +42,9 @@ func (p *replayPicture) write(path string, r *replay.Replay, verdicts []replay.V
 	if costs == nil {
 		return errors.New(path + ": there is nothing to draw, since every map in the bag was refused")
 	}
-	scene := render.Scene{Costmap: costs}
+	scene := render.Scene{Costmap: costs, Marks: p.marks}
 	mark := func(at costmap.Point, kind render.MarkKind, label string, goal int) {
 		scene.Marks = append(scene.Marks, render.Mark{Pose: costmap.Pose{X: at.X, Y: at.Y}, Kind: kind, Label: fmt.Sprintf("%s %d", label, goal)})
-	}
-	for i, poses := range p.paths {
-		scene.Marks = append(scene.Marks, render.Mark{Pose: poses[len(poses)-1], Kind: render.Goal, Label: fmt.Sprintf("goal %d", p.goals[i])})
 	}
 	if verdicts == nil {
 		scene.Paths = p.paths

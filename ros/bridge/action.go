@@ -70,7 +70,7 @@ func (b *Bridge) receiveActionGoal(f Frame) {
 	case recalled || known >= 0:
 		b.conclude(msg.GoalStatus{GoalID: id, Status: msg.GoalRecalled, Text: "cancelled: the goal was cancelled before it came"})
 	default:
-		b.beginGoal(id, m.Goal.TargetPose, nil)
+		b.beginGoal(id, order{goals: []msg.PoseStamped{m.Goal.TargetPose}}, nil)
 	}
 }
 

@@ -69,7 +69,9 @@ type Bridge struct {
 	pose      poseReading // the latest on pose_topic
 	liveFrame string      // the frame of the path that the follower holds; empty if it holds none
 
-	drawn *planner.Explanation // what the markers show
+	explanation *planner.Explanation // of the latest report
+	reloads     int                  // how often the site has been replaced
+	drawn       drawing              // what the markers show
 }
 
 // New returns a bridge that is waiting for a map.
@@ -115,6 +117,20 @@ func (b *Bridge) Reconfigure(now time.Time, s config.Settings) error {
 	return nil
 }
 
+// SetSite replaces the rules of the site's files, and returns the costmap's warnings. The next step withdraws a path
+// that breaks them, and plans again. On error nothing changes.
+func (b *Bridge) SetSite(now time.Time, site costmap.Site) (warnings []string, err error) {
+	b.setTime(now)
+	if err := b.navigator.SetSite(site); err != nil {
+		return nil, err
+	}
+	b.reloads++
+	if costs := b.navigator.Costmap(); costs != nil {
+		warnings = costs.Warnings()
+	}
+	return warnings, nil
+}
+
 // Receive takes in one message and does not keep its bytes. It never searches.
 // Bad input shows as a log line or a status at the next step.
 func (b *Bridge) Receive(now time.Time, f Frame) {
@@ -131,7 +147,7 @@ func (b *Bridge) Receive(now time.Time, f Frame) {
 		}
 	case InputMask:
 		b.receiveMask(f)
-	case InputGoal:
+	case InputGoal, InputWaypoints, InputGoals:
 		b.receiveGoal(f)
 	case InputCancel:
 		b.navigator.ClearGoal(planner.StatusCancelled, cancelReason)

@@ -62,3 +62,11 @@ func (b *Bridge) TakeCostmapChange() costmap.Change {
 	b.takenVersion = costs.Version()
 	return change
 }
+
+// Zones returns the zones in force, to be read only. There are none before the first map.
+func (b *Bridge) Zones() []costmap.Zone {
+	if costs := b.navigator.Costmap(); costs != nil {
+		return costs.Options().Site.Zones
+	}
+	return nil
+}

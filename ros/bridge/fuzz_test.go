@@ -26,6 +26,8 @@ func FuzzFrames(f *testing.F) {
 		bridge.InputActionGoal: action, bridge.InputActionCancel: &msg.GoalID{}, bridge.InputObstacles: grid,
 		bridge.InputScan:           &msg.LaserScan{Header: msg.Header{FrameID: "base_link"}, AngleIncrement: 0.4, RangeMax: 9, Ranges: []float32{2, 3, 2}},
 		bridge.InputObstacleUpdate: &msg.OccupancyGridUpdate{X: 3, Y: 1, Width: 2, Height: 1, Data: []int8{100, -1}},
+		bridge.InputWaypoints:      &msg.Path{Poses: []msg.PoseStamped{stamped("map", 2, 4, 0), *goal}},
+		bridge.InputGoals:          &msg.PoseArray{Header: goal.Header, Poses: []msg.Pose{stamped("map", 2, 4, 0).Pose, goal.Pose}},
 	}
 	for input, m := range seeds {
 		f.Add(uint8(input), m.Encode(nil), uint8(bridge.InputGoal), goal.Encode(nil))

@@ -51,7 +51,7 @@ func (b *Bridge) setMapFrame(frame string) {
 	b.renewPatience()
 	b.applyMask()
 	if b.goal.placed {
-		b.goal.placed, b.goal.stamp = false, b.now
+		b.goal.unplace(b.now)
 	}
 }
 

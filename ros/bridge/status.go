@@ -23,9 +23,7 @@ func (b *Bridge) announce(report *navigator.Report) Output {
 	if !report.Repeat {
 		b.log.add(logLevel, out.Status.Message)
 	}
-	if report.Explanation != b.drawn {
-		out.Markers, b.drawn = b.markers(report.Explanation), report.Explanation
-	}
+	b.explanation = report.Explanation
 	switch {
 	case len(report.Path.Poses) > 0:
 		out.Plan, b.liveFrame = pathMessage(report.Path.Poses, b.mapFrame, b.now), b.mapFrame
@@ -61,15 +59,24 @@ func (b *Bridge) statusValues(report *navigator.Report) []msg.KeyValue {
 	add := func(key, value string) { values = append(values, msg.KeyValue{Key: key, Value: value}) }
 	addNumber := func(key string, v float64) { add(key, strconv.FormatFloat(v, 'f', 6, 64)) }
 	addStamp := func(key string, t msg.Time) { add(key, fmt.Sprintf("%d.%09d", t.Sec, t.Nsec)) }
-	if g, record := &b.goal, b.navigator.Goal(); record.ID > 0 {
-		sent := PoseOf(g.sent.Pose)
+	order := &b.goal.sent
+	if record := b.navigator.Goal(); record.ID > 0 {
+		first := order.firstGoal()
+		sent := PoseOf(first.Pose)
 		add("goal_number", strconv.Itoa(record.ID))
 		add("goal_state", string(record.State))
-		addStamp("goal_stamp", g.sent.Header.Stamp)
-		add("goal_frame", g.sent.Header.FrameID)
+		addStamp("goal_stamp", first.Header.Stamp)
+		add("goal_frame", first.Header.FrameID)
 		addNumber("goal_x", sent.X)
 		addNumber("goal_y", sent.Y)
 		addNumber("goal_yaw", sent.Yaw)
+	}
+	if order.input == InputWaypoints {
+		add("via_points", strconv.Itoa(len(order.via)))
+		add("via_passed", strconv.Itoa(b.navigator.ViaPassed()))
+	}
+	if order.input == InputGoals && (report.Status == planner.StatusOK || report.Status == navigator.StatusArrived) {
+		add("goal_index", strconv.Itoa(report.Path.GoalIndex))
 	}
 	if b.mapFrame != "" {
 		add("map_number", strconv.Itoa(b.health.Maps))

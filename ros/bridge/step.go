@@ -55,6 +55,7 @@ func (b *Bridge) output(report *navigator.Report) (out Output) {
 		out = b.announce(report)
 		out.Failure = b.failure(report)
 	}
+	out.Markers = b.redraw()
 	b.settle(b.navigator.Goal())
 	out.Action, b.action.out = b.action.out, ActionOutput{}
 	if costs := b.navigator.Costmap(); costs != nil {

@@ -13,10 +13,15 @@ const (
 	MarkersTopic    = "~markers"
 	NavigateAction  = "~navigate"
 	MakePlanService = "~make_plan"
+	ReloadService   = "~reload"
 )
 
-// GoalTopic is the name under which goals come, before it is resolved.
-const GoalTopic = "move_base_simple/goal"
+// The names under which goals come, before they are resolved.
+const (
+	GoalTopic      = "move_base_simple/goal"
+	WaypointsTopic = "~waypoints"
+	GoalsTopic     = "~goals"
+)
 
 // The outputs whose names follow another's: the costmap's patches, and the action's.
 var (
@@ -44,10 +49,15 @@ const (
 	InputScan
 	InputObstacles
 	InputObstacleUpdate
+	InputWaypoints
+	InputGoals
 )
 
 // IsGoal reports whether an input brings goals.
-func (i Input) IsGoal() bool { return i == InputGoal || i == InputActionGoal }
+func (i Input) IsGoal() bool { return i.IsPlainGoal() || i == InputActionGoal }
+
+// IsPlainGoal reports whether it brings goals whose senders await no result.
+func (i Input) IsPlainGoal() bool { return i == InputGoal || i == InputWaypoints || i == InputGoals }
 
 // IsCancel reports whether an input ends them.
 func (i Input) IsCancel() bool { return i == InputCancel || i == InputActionCancel }
@@ -94,6 +104,8 @@ func Topics(s config.Settings) []Topic {
 		{Input: InputMap, Name: s.MapTopic, Types: grids},
 		{Input: InputMapUpdate, Name: s.MapTopic, Suffix: "_updates", Types: patches},
 		{Input: InputGoal, Name: GoalTopic, Types: []msg.Type{poseStampedType}},
+		{Input: InputWaypoints, Name: WaypointsTopic, Types: []msg.Type{new(msg.Path).Type()}},
+		{Input: InputGoals, Name: GoalsTopic, Types: []msg.Type{new(msg.PoseArray).Type()}},
 		{Input: InputCancel, Name: "~cancel", Types: []msg.Type{new(msg.Empty).Type()}},
 		{Input: InputActionGoal, Name: NavigateAction, Suffix: "/goal", Types: []msg.Type{new(msg.MoveBaseActionGoal).Type()}},
 		{Input: InputActionCancel, Name: NavigateAction, Suffix: "/cancel", Types: []msg.Type{new(msg.GoalID).Type()}},

@@ -63,7 +63,7 @@ func TestSaverTellsFailuresFromRetries(t *testing.T) {
 	s := newFailureSaver(config.Defaults(), slog.New(slog.NewTextHandler(&log, nil)))
 	cells := []int8{0}
 	failed := func(status planner.Status, x float64) bridge.Output {
-		return bridge.Output{Failure: &bridge.Failure{Status: status, Goal: costmap.Pose{X: x}, Map: costmap.Grid{Data: cells}}}
+		return bridge.Output{Failure: &bridge.Failure{Status: status, Request: planner.Request{Goal: costmap.Pose{X: x}}, Map: costmap.Grid{Data: cells}}}
 	}
 	first, tuned := new(config.Settings), new(config.Settings)
 	for i, step := range []struct {

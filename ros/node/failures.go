@@ -8,6 +8,7 @@ import (
 
 	"gridstar/config"
 	"gridstar/costmap"
+	"gridstar/planner"
 	"gridstar/ros"
 	"gridstar/ros/bridge"
 	"gridstar/ros/replay"
@@ -43,16 +44,22 @@ func (s *failureSaver) offer(out bridge.Output, settings *config.Settings) {
 		s.settings, s.recalled = settings, nil
 	}
 	f := out.Failure
-	if f == nil || slices.ContainsFunc(s.recalled, func(old bridge.Failure) bool { return old.Status == f.Status && near(old.Goal, f.Goal) }) {
+	if f == nil || slices.ContainsFunc(s.recalled, func(old bridge.Failure) bool { return old.Status == f.Status && nearTrips(old.Request, f.Request) }) {
 		return
 	}
 	if len(s.queue) == cap(s.queue) {
 		s.log.Warn("a failed plan is not saved: failures come faster than they are written")
 		return
 	}
-	s.recalled = append(s.recalled[max(0, len(s.recalled)+1-maxRecalled):], bridge.Failure{Status: f.Status, Goal: f.Goal})
+	s.recalled = append(s.recalled[max(0, len(s.recalled)+1-maxRecalled):], bridge.Failure{Status: f.Status, Request: f.Request})
 	f.Map.Data = slices.Clone(f.Map.Data)
 	s.queue <- f
+}
+
+func nearTrips(a, b planner.Request) bool {
+	nearVia := func(a, b planner.Via) bool { return a.HasHeading == b.HasHeading && near(a.Pose, b.Pose) }
+	return near(a.Goal, b.Goal) && slices.EqualFunc(a.OtherGoals, b.OtherGoals, near) &&
+		slices.EqualFunc(a.Via[a.ViaPassed:], b.Via[b.ViaPassed:], nearVia)
 }
 
 func near(a, b costmap.Pose) bool {

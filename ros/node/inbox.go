@@ -64,7 +64,7 @@ func (in *inbox) put(f bridge.Frame) {
 		in.supersede(f.Input)
 	}
 	for !in.closed && in.bytes[f.Input] > 0 && in.bytes[f.Input]+size(f) > budget(f.Input) {
-		if isStream(f.Input) || f.Input == bridge.InputGoal { // a goal that waited could overtake a later cancel
+		if isStream(f.Input) || f.Input.IsPlainGoal() { // a goal that waited could overtake a later cancel
 			in.remove(slices.IndexFunc(in.frames, func(queued bridge.Frame) bool { return queued.Input == f.Input }))
 			in.dropped.Add(1)
 		} else {
@@ -122,7 +122,7 @@ func (in *inbox) take(wanted func(bridge.Input) bool) []bridge.Frame {
 func (in *inbox) hasGoal() bool {
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	return in.bytes[bridge.InputGoal]+in.bytes[bridge.InputActionGoal] > 0
+	return slices.ContainsFunc(in.frames, func(f bridge.Frame) bool { return f.Input.IsGoal() })
 }
 
 func (in *inbox) goalTime() time.Time {

@@ -44,7 +44,7 @@ func plan(ctx context.Context, n *ros.Node, in *inbox, settings config.Settings)
 }
 
 func (l *loop) advertise() error {
-	var errs [7]error
+	var errs [8]error
 	l.plans, errs[0] = ros.NewPublisher(ros.PublisherConf[msg.Path]{Node: l.node, Topic: bridge.PlanTopic, Latch: true})
 	l.statuses, errs[1] = ros.NewPublisher(ros.PublisherConf[msg.DiagnosticStatus]{Node: l.node, Topic: bridge.StatusTopic, Latch: true})
 	errs[2] = l.advertiseCostmap()
@@ -54,6 +54,7 @@ func (l *loop) advertise() error {
 	l.markers, errs[4] = ros.NewPublisher(ros.PublisherConf[msg.MarkerArray]{Node: l.node, Topic: bridge.MarkersTopic, Latch: true})
 	l.diagnostics, errs[5] = ros.NewPublisher(ros.PublisherConf[msg.DiagnosticArray]{Node: l.node, Topic: "/diagnostics"})
 	errs[6] = l.advertiseAction()
+	errs[7] = l.advertiseReload()
 	return errors.Join(errs[:]...)
 }
 

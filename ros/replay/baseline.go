@@ -62,6 +62,7 @@ func statusOf(e *Event) timedStatus {
 func ReadBaseline(b *bag.Reader, topic string, names Names) (*Baseline, error) {
 	pathType, statusType := new(msg.Path).Type(), new(msg.DiagnosticStatus).Type()
 	pathTopics, own := topicsOfType(b, pathType), names.Resolve(bridge.PlanTopic)
+	pathTopics = slices.DeleteFunc(pathTopics, func(name string) bool { return name == names.Resolve(bridge.WaypointsTopic) })
 	statusTopic := names.Resolve(bridge.StatusTopic)
 	hasOwn := slices.Contains(pathTopics, own) || slices.Contains(topicsOfType(b, statusType), statusTopic)
 	switch {

@@ -15,8 +15,9 @@ import (
 type Event struct {
 	Time   time.Time
 	Status *msg.DiagnosticStatus
-	Plan   *msg.Path      // nil if none is published; without poses if it means stop
-	Cells  []costmap.Cell // the grid route behind Plan, as in [planner.Path]; not published
+	Plan   *msg.Path       // nil if none is published; without poses if it means stop
+	Cells  []costmap.Cell  // the grid route behind Plan, as in [planner.Path]; not published
+	Trip   planner.Request // with ok, the goals and via points in the map's frame; not published
 }
 
 // Outcome returns the status word and its reason.

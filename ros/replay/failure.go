@@ -32,7 +32,7 @@ func WriteFailure(file io.WriteSeeker, f *bridge.Failure, names Names) error {
 	}
 	grid := func(g *costmap.Grid) msg.Message { return bridge.GridMessage(g, f.Frame, f.Time) }
 	header := msg.Header{Stamp: msg.TimeOf(f.Time), FrameID: f.Frame}
-	start := bridge.PoseMessage(f.Start)
+	start := bridge.PoseMessage(f.Request.Start)
 
 	put(SettingsTopic, &msg.String{Data: portableSettings(f).YAML()})
 	site := f.Settings.Costmap.Site
@@ -46,14 +46,15 @@ func WriteFailure(file io.WriteSeeker, f *bridge.Failure, names Names) error {
 		}
 		put(zonesFileTopic, &msg.String{Data: string(text)})
 	}
+	goalInput, goal := bridge.OrderMessage(header, f.Request)
 	inputs := map[bridge.Input]msg.Message{
 		bridge.InputMap:  grid(&f.Map),
-		bridge.InputGoal: &msg.PoseStamped{Header: header, Pose: bridge.PoseMessage(f.Goal)},
+		goalInput:        goal,
 		bridge.InputPose: &msg.PoseStamped{Header: header, Pose: start},
 	}
 	if f.Settings.PoseTopic == "" {
 		robot := msg.TransformStamped{Header: header, ChildFrameID: f.Settings.RobotBaseFrame}
-		robot.Transform.Translation, robot.Transform.Rotation = msg.Vector3{X: f.Start.X, Y: f.Start.Y}, start.Orientation
+		robot.Transform.Translation, robot.Transform.Rotation = start.Position, start.Orientation
 		inputs[bridge.InputStaticTF] = &msg.TFMessage{Transforms: []msg.TransformStamped{robot}}
 	}
 	if f.TopicMask != nil {

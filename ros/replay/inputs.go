@@ -96,7 +96,7 @@ func (r *Replay) feeds(c *bag.Connection, input bridge.Input) bool {
 func (r *Replay) connect() error {
 	r.inputs = map[*bag.Connection][]bridge.Frame{}
 	topics, present := map[bridge.Input]bridge.Topic{}, map[bridge.Input]bool{}
-	recorded := r.bag.Topics()
+	recorded, lacksGoals := r.bag.Topics(), len(r.options.Goals) == 0
 	for _, topic := range bridge.Topics(r.options.Settings) {
 		if topic.Input == bridge.InputGoal {
 			topic.Name = r.goalTopic()
@@ -113,12 +113,12 @@ func (r *Replay) connect() error {
 			if name, ok := typeIn(t.Connection, topic.Types); ok {
 				r.inputs[t.Connection] = append(r.inputs[t.Connection], bridge.Frame{Input: topic.Input, Type: name, Encoding: t.Encoding})
 				present[topic.Input] = true
+				lacksGoals = lacksGoals && !topic.Input.IsGoal()
 			} else {
 				r.ignored = append(r.ignored, fmt.Sprintf("ignoring the %s on %s, which is of the wrong type", printable(t.Type.Name), topic.Name))
 			}
 		}
 	}
-	lacksGoals := !present[bridge.InputGoal] && !present[bridge.InputActionGoal] && len(r.options.Goals) == 0
 	if lacksGoals {
 		if err := r.takeGoalsFromPlans(); err != nil {
 			return err

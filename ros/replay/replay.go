@@ -197,7 +197,7 @@ func (r *Replay) stepUntil(ctx context.Context, until time.Time, emit func(*Even
 			}
 		}
 		if out.Status != nil {
-			if err := emit(&Event{Time: at, Status: out.Status, Plan: out.Plan, Cells: slices.Clone(out.Cells)}); err != nil {
+			if err := emit(&Event{Time: at, Status: out.Status, Plan: out.Plan, Cells: slices.Clone(out.Cells), Trip: r.bridge.Trip()}); err != nil {
 				return err
 			}
 		}
@@ -206,7 +206,7 @@ func (r *Replay) stepUntil(ctx context.Context, until time.Time, emit func(*Even
 	return nil
 }
 
-// Costs returns the costs that the node would now publish, or nil before the first map. They never change afterwards.
+// Costs returns the costs that the node would now publish, with its one-way zones, or nil before the first map. They never change afterwards.
 func (r *Replay) Costs() (*costmap.Costmap, error) {
 	if r.costs != nil {
 		return r.costs, nil
@@ -222,6 +222,12 @@ func (r *Replay) Costs() (*costmap.Costmap, error) {
 	options := costmap.DefaultOptions()
 	options.MapIsCostmap, options.RobotRadius, options.FootprintPadding, options.InflationRadius = true, 0, 0, 0
 	options.InflateUnknownAreas = false
+	for _, zone := range r.bridge.Zones() {
+		if zone.OneWay {
+			zone.KeepOut, zone.Cost = false, costmap.Free // the grid has those already
+			options.Site.Zones = append(options.Site.Zones, zone)
+		}
+	}
 	r.costs, err = costmap.Adopt(grid, options)
 	return r.costs, err
 }
