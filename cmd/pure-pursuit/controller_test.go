@@ -21,6 +21,9 @@ var routes = map[string]route{
 	"long way round":  origin().turn(3).via(2).straight(1).turn(-3.05).via(-3.05),
 	"shuffle":         origin().straight(0.5).turn(0.3).straight(-0.02).turn(0.3).straight(0.05).turn(0.2).straight(-0.05).turn(2.9).straight(0.02).turn(3).straight(1),
 	"loop":            origin().straight(1).curve(63, 0.05, 0.1).straight(1),
+	"figure of eight": origin().straight(0.5).curve(42, 0.05, 0.15).curve(42, 0.05, -0.15).straight(0.5),
+	"round trip":      origin().straight(1).turn(3).via(math.Pi - 3).straight(1).turn(-3).via(3 - math.Pi).straight(1),
+	"backing in":      origin().straight(1.5).curve(8, 0.05, 0.2).turn(0.6).straight(-1),
 	"kinks":           origin().straight(0.5).turn(math.Pi / 4).straight(0.07).turn(-math.Pi / 4).straight(0.1).turn(math.Pi / 4).straight(1).turn(2),
 	"turn only":       origin().turn(-2),
 }

@@ -18,7 +18,7 @@ import (
 	"gridstar/test/realros"
 )
 
-// checkout holds what roslaunch needs of a checkout, and the binary in bin. The first test fills it.
+// checkout holds what roslaunch needs of a checkout, and the binaries in bin. The first test fills it.
 var checkout string
 
 func TestMain(m *testing.M) {
@@ -43,7 +43,7 @@ var build = sync.OnceValues(func() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	const script = `cp -r package.xml launch config cmd "$0" && go build -o "$0/bin/gridstar" ./cmd/gridstar`
+	const script = `cp -r package.xml launch config cmd "$0" && go build -o "$0/bin/" ./cmd/gridstar ./cmd/pure-pursuit`
 	cmd := exec.Command("sh", "-c", script, checkout)
 	cmd.Dir = "../.."
 	return cmd.CombinedOutput()

@@ -50,10 +50,7 @@ func TestLaunchFilesInheritRemaps(t *testing.T) {
 
 func TestTheFollowerInheritsARemap(t *testing.T) {
 	core := prepare(t)
-	// roslaunch finds a node's program before it prints the arguments, of which the later remap wins.
-	if err := os.WriteFile(filepath.Join(checkout, "launch", "pure-pursuit"), []byte("#!/bin/sh\n"), 0o700); err != nil {
-		t.Fatal(err)
-	}
+	// Of the arguments that roslaunch prints, the later remap wins.
 	outer := writeLaunch(t, core, `<remap from="plan" to="/route"/>`, "gazebo.launch", `<arg name="simulator" value="false"/>`)
 	contains(t, core.Run("roslaunch", "--args", "/robot/pure_pursuit", outer), "plan:=gridstar/plan plan:=/route")
 }
