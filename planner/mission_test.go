@@ -259,3 +259,17 @@ func TestAToleranceReachesAGoalBeyondTheMapsEdge(t *testing.T) {
 		}
 	})
 }
+
+func TestALeapOfThePoseSkipsNoViaPoint(t *testing.T) {
+	p, request := build(t, walled(5, 5, 0.05), disc(0.2)), trip(1, 1, 0, 1, 1, 0)
+	request.Via = through(4, 1, 4, 4)
+	path := mustPlan(t, p, request)
+	tracker := p.Track(path)
+	for _, pose := range path.Poses[:path.ViaIndices[0]+2] {
+		tracker.Advance(pose)
+	}
+	tracker.Advance(costmap.Pose{X: 2.6, Y: 3})
+	if tracker.ViaPassed() != 1 {
+		t.Errorf("%d via points count as passed", tracker.ViaPassed())
+	}
+}

@@ -24,6 +24,9 @@ func (t *Tracker) Advance(robot costmap.Pose) {
 	reached := t.reached
 	at := t.nearest(robot, t.at, t.upToVia(reached, last))
 	for reached < len(t.viaStations) && t.viaStations[reached] <= t.given && t.isJustBefore(at, t.viaStations[reached]) {
+		if t.poseAt(at).Point().Distance(robot.Point()) > 2*farthest {
+			break
+		}
 		reached++
 		at = t.nearest(robot, at, t.upToVia(reached, last))
 	}
