@@ -118,6 +118,9 @@ func (c *Config) apply(layer Layer) error {
 		if at < 0 {
 			return fmt.Errorf("%s: %w", a.source, unknownKey(a, settings))
 		}
+		if strings.Contains(word(a.raw), "$(") {
+			return fmt.Errorf("%s: %s is %.80q, and only a launch file fills in $(...); write the value itself, or give it with --set", a.source, a.key, fmt.Sprint(a.raw))
+		}
 		if v := settings[at].value; !v.set(a.raw) {
 			return fmt.Errorf("%s: %s %w", a.source, a.key, refusal(v, a.raw))
 		}

@@ -33,8 +33,10 @@ var commonWords = []string{"resolution", "width", "height", "enabled"}
 var (
 	// moveBaseSection matches a key in one of the costmaps or in a planner's section.
 	moveBaseSection = regexp.MustCompile(`^((global|local)_costmap|NavfnROS|\w+Planner(ROS)?)/`)
+	// moveBaseNode matches the section that rosparam dump puts all of move_base's keys in.
+	moveBaseNode = regexp.MustCompile(`^move_base(_node)?/`)
 	// wrapperSection matches a key in a section that stands for a whole node.
-	wrapperSection = regexp.MustCompile(`^(gridstar|move_base(_node)?)/|/global_costmap/`)
+	wrapperSection = regexp.MustCompile(`^gridstar/|/global_costmap/`)
 )
 
 // Where move_base looks when it is told nothing else.
@@ -50,4 +52,6 @@ var (
 	staticKeys    = []string{"map_topic", "lethal_cost_threshold", "trinary_costmap"}
 	inflationKeys = []string{"inflation_radius", "cost_scaling_factor"}
 	plannerKeys   = []string{"allow_unknown", "default_tolerance"}
+	// costmap_2d copies these from a costmap over those of its layers.
+	copiedToLayers = []string{"inflation_radius", "cost_scaling_factor", "lethal_cost_threshold", "map_topic"}
 )

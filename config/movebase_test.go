@@ -120,6 +120,13 @@ func TestMoveBaseTrees(t *testing.T) {
 		{"robot_radius: 1\nrolling_window: true", "robot_radius=1", "needs a map"},
 		{"robot_radius: 1\nrecovery_behaviour_enabled: true\ncontroller_patience: 5\ncolour: red", "robot_radius=1", `"colour" is a key of neither`},
 		{"controller_frequency: 5", "robot_radius=0.46", "move_base's default"},
+		{"global_costmap: {robot_radius: 1, inflation_radius: 2, cost_scaling_factor: 3, inflation_layer: {inflation_radius: 4, cost_scaling_factor: 5}}",
+			"robot_radius=1 inflation_radius=2 cost_scaling_factor=3", ""},
+		{"global_costmap: {robot_radius: 1, map_topic: a, lethal_cost_threshold: 50, static_layer: {map_topic: b, lethal_cost_threshold: 60}}",
+			"robot_radius=1 map_topic=a lethal_cost_threshold=50", ""},
+		{"robot_radius: 1\ninflation_radius: 2\nglobal_costmap: {inflation_layer: {inflation_radius: 4}}", "robot_radius=1 inflation_radius=2", ""},
+		{"move_base: {planner_frequency: 3, global_costmap: {robot_radius: 0.6}, local_costmap: {width: 3}}", "robot_radius=0.6 planner_frequency=3", ""},
+		{"global_costmap: {footprint: '[[1, 1] [1, -1][-1, 0]]'}", "footprint=[[1,1],[1,-1],[-1,0]]", ""},
 		{twoMaps, "robot_radius=1 keepout_topic=no_go", ""},
 		{"yaw_goal_tolerance: deg(180)\nxy_goal_tolerance: !radians (3 - 1) * pi / pi", "yaw_goal_tolerance=3.141592653589793 xy_goal_tolerance=2", ""},
 	} {
@@ -134,6 +141,17 @@ func TestMoveBaseTrees(t *testing.T) {
 			}
 			if all := strings.Join(got.Warnings, "\n"); !strings.Contains(all, c.warning) || len(got.Warnings) != min(1, len(c.warning)) {
 				t.Errorf("%s\ngot warnings %q, want %q", c.text, all, c.warning)
+			}
+		}
+	}
+}
+
+func TestMoveBasesPaddingIsNeverLowered(t *testing.T) {
+	for _, radius := range []string{"0.01", "0.05", "0.3"} {
+		for _, resolution := range []float64{0.005, 0.02, 0.05} {
+			body := load(t, file(t, "global_costmap: {footprint_padding: 0.02, robot_radius: "+radius+"}")).Costmap.Body(resolution)
+			if body.HalfSquare+body.Margin < 0.02-1e-12 {
+				t.Errorf("a radius of %s on cells of %v is padded by %v", radius, resolution, body.HalfSquare+body.Margin)
 			}
 		}
 	}
@@ -165,7 +183,9 @@ func TestMoveBaseTreesThatAreRefused(t *testing.T) {
 		"local_costmap: {robot_radius: 0.6}":                               `given only as "local_costmap/robot_radius"`,
 		"global_costmp: {footprint: [[1,1],[1,-1],[-1,0]], static_map: 1}": "given only as",
 		"TebLocalPlannerROS: {footprint_model: {radius: 0.6}}":             "given only as",
-		"move_base: {global_costmap: {robot_radius: 0.6}}":                 "top level",
+		"gridstar: {robot_radius: 0.6}":                                    "top level",
+		"global_costmap: {robot_radius: $(arg radius)}":                    "only a launch file fills in",
+		"robot_base_frame: $(arg prefix)/base_link":                        "only a launch file fills in",
 		"robot: {robot_radius: 0.6}":                                       "top level",
 		"image: map.pgm\nresolution: 0.05":                                 `"image" is not a setting`,
 		"a: &a {b: *a}":                                                    "levels",

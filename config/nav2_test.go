@@ -95,7 +95,7 @@ func TestNav2FilesThatAreRefused(t *testing.T) {
 		plannerFile("GridBased: {tolerancs: 1}"):                                     "did you mean tolerance?",
 		plannerFile("GridBased: {minimum_turning_radius: 1}"):                        "motion_model is not set",
 		plannerFile("GridBased: {motion_model_for_search: STATE_LATTICE}"):           "give grid, dubins, reeds_shepp or omni",
-		costmapFile("robot_radius: $(var radius)"):                                   "robot.yaml:1: robot_radius cannot be",
+		costmapFile("robot_radius: $(var radius)"):                                   `robot.yaml:1: robot_radius is "$(var radius)", and only a launch file`,
 	} {
 		if _, err := Load(file(t, text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)

@@ -34,6 +34,10 @@ func newTree(layer Layer) *tree {
 		chosen: map[string]assignment{}, used: map[string]bool{}, sections: map[string][]string{},
 	}
 	for _, a := range layer {
+		if below := moveBaseNode.FindString(a.key); below != "" && a.tier != tierSets {
+			a.key = a.key[len(below):]
+			t.moveBase[origin{a.tier, a.file}] = true
+		}
 		if at, repeated := t.index[a.key]; repeated {
 			t.leaves[at] = a
 		} else {
@@ -131,6 +135,12 @@ func (t *tree) settings() Layer {
 	}
 	supply(globalCostmap, t.keys)
 	supply("", t.keys)
+	for _, key := range copiedToLayers {
+		if flat, _ := t.find(key); t.fromMoveBase(flat) {
+			places[key] = slices.Insert(places[key], 0, key)
+		}
+		places[key] = slices.Insert(places[key], 0, globalCostmap+key)
+	}
 
 	var layer Layer
 	for _, key := range t.keys {

@@ -214,6 +214,9 @@ func (f filePath) startFrom(folder string) {
 func (filePath) accepts() string  { return `a file's path, or "" for none` }
 func (f filePath) String() string { return strconv.Quote(*f.field) }
 
+// costmap_2d needs no comma between corners.
+var betweenCorners = regexp.MustCompile(`\]\s*\[`)
+
 type polygon struct{ field *[]costmap.Point }
 
 // set takes a list of corners or, as costmap_2d does, a string that holds one.
@@ -223,7 +226,7 @@ func (p polygon) set(raw any) bool {
 	}
 	if text, isText := raw.(string); isText {
 		var err error
-		if raw, err = parseValue(text); err != nil {
+		if raw, err = parseValue(betweenCorners.ReplaceAllString(text, "], [")); err != nil {
 			return false
 		}
 	}

@@ -5,6 +5,7 @@ package costmap
 import (
 	"fmt"
 	"image"
+	"math"
 	"slices"
 )
 
@@ -129,6 +130,10 @@ func (c *Costmap) At(cell Cell) uint8 {
 // Warnings describes options that probably do not do what their user meant.
 func (c *Costmap) Warnings() []string {
 	warnings := c.overlay.warnings(c.Geometry())
+	if yaw := c.Geometry().Origin.Yaw; math.Abs(yaw) > 1e-6 {
+		warnings = append(warnings, fmt.Sprintf("the map's origin has a yaw of %.3g, and paths follow it; AMCL and costmap_2d ignore it, "+
+			"so their map frame is another: give the map a yaw of 0 if you use them", yaw))
+	}
 	if radius := c.Radius(); c.InflationRadius() < radius && !c.options.MapIsCostmap && !c.options.RawCosts {
 		return append(warnings, fmt.Sprintf("inflation_radius %g %s is less than the padded robot's %.3g %[2]s: "+
 			"cells within %.3[3]g %[2]s of an obstacle stay blocked, and no cost keeps paths further away",

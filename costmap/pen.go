@@ -137,6 +137,9 @@ func (p *pen) span(y, from, to int) {
 		row.costs = make([]uint8, p.width)
 	}
 	cells, cost := row.costs[from:to], p.cost
+	if cells[0] == Lethal && runLength(cells) == len(cells) { // an earlier rule has the cells, and gives them its name
+		return
+	}
 	for i, was := range cells {
 		cells[i] = max(was, cost)
 	}

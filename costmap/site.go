@@ -12,6 +12,9 @@ import (
 // MaxZoneVertices is the limit on the vertices of all of a site's zones together.
 const MaxZoneVertices = 200_000
 
+// MaxOneWayZones is the limit on a site's one-way zones.
+const MaxOneWayZones = 1000
+
 // maxCoordinate, in metres, is beyond any projection of the Earth and keeps the arithmetic of zones and origins exact enough.
 const maxCoordinate = 1e9
 
@@ -45,8 +48,14 @@ func (s Site) Validate() error {
 			return fmt.Errorf("%s: %w", s.maskName(i), err)
 		}
 	}
-	vertices := 0
+	vertices, oneWay := 0, 0
 	for i, zone := range s.Zones {
+		if zone.OneWay {
+			oneWay++
+		}
+		if oneWay > MaxOneWayZones {
+			return fmt.Errorf("there are more than the limit of %d one-way zones; join those of one heading in a MultiPolygon", MaxOneWayZones)
+		}
 		if zone.OneWay && !finite(zone.Heading) {
 			return fmt.Errorf("%s has the heading %v", s.zoneName(i), zone.Heading)
 		}

@@ -210,6 +210,9 @@ func parsePose(node *yaml.Node) (costmap.Pose, bool) {
 	x, okX := parseNumber(node.Content[0])
 	y, okY := parseNumber(node.Content[1])
 	yaw, okYaw := parseNumber(node.Content[2])
+	if strings.TrimLeft(strings.ToLower(scalar(node.Content[2])), "-.") == "nan" { // map_saver's, for a map with no orientation
+		yaw, okYaw = 0, true
+	}
 	return costmap.Pose{X: x, Y: y, Yaw: yaw}, okX && okY && okYaw
 }
 

@@ -211,6 +211,16 @@ func TestYAMLAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestAnOriginWithNoYawAndAColourPGM(t *testing.T) {
+	for _, picture := range []string{"P6 3 1 255\n\x30\x00\x00\xcd\xcd\xcd\xff\xf0\xff", "P3 3 1 255 48 0 0 205 205 205 255 240 255"} {
+		m, err := loadImage(edit("1.0]", "-nan]"), picture)
+		wantCells(t, m, err, 100, -1, 0)
+		if m.Grid.Origin != (costmap.Pose{X: 3, Y: -2}) {
+			t.Errorf("the origin is %v", m.Grid.Origin)
+		}
+	}
+}
+
 func TestBadYAML(t *testing.T) {
 	for yaml, words := range map[string]string{
 		"":                                     "maps/map.yaml: image is missing",
@@ -249,6 +259,7 @@ func TestBadImages(t *testing.T) {
 		"P5 1000000 1000000 255": "the limit",
 		"P5 20000 20000 255\n":   "ends before",
 		"P2 20000 20000 255\n0":  "ends before",
+		"P6 2 1 255\nabc":        "ends before",
 		"P5 2 1 65535\nabc":      "ends before",
 		"P5 0 1 255\n":           "empty",
 		"P5 # cut":               "header",
@@ -278,12 +289,13 @@ func FuzzPGM(f *testing.F) {
 		if !isPGM(data) {
 			return
 		}
-		picture, err := decodePGM(data)
-		if err != nil {
+		decoded, err := decodePGM(data)
+		picture, isGrey := decoded.(*image.Gray)
+		if err != nil || !isGrey {
 			return
 		}
 		again, err := decodePGM(fmt.Appendf(nil, "P5 %d %d 255\n%s", picture.Rect.Dx(), picture.Rect.Dy(), picture.Pix))
-		if err != nil || !bytes.Equal(again.Pix, picture.Pix) || len(picture.Pix) > len(data) {
+		if err != nil || !bytes.Equal(again.(*image.Gray).Pix, picture.Pix) || len(picture.Pix) > len(data) {
 			t.Errorf("%d pixels from %d bytes do not survive saving: %v", len(picture.Pix), len(data), err)
 		}
 	})

@@ -1,23 +1,24 @@
 package mapfile
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"image"
 	"math"
+	"slices"
+	"strings"
 )
 
 var errShortPGM = errors.New("the PGM ends before its last pixel; copy or save it again")
 
 func isPGM(data []byte) bool {
-	return bytes.HasPrefix(data, []byte("P2")) || bytes.HasPrefix(data, []byte("P5"))
+	return len(data) > 1 && data[0] == 'P' && strings.IndexByte("2356", data[1]) >= 0
 }
 
-// decodePGM decodes a plain (P2) or binary (P5) PGM, scaled to 8 bits. It never allocates more pixels
-// than data can hold, and the result may share data's memory.
-func decodePGM(data []byte) (*image.Gray, error) {
+// decodePGM decodes a plain (P2) or binary (P5) PGM, or its colour form (P3, P6) as paint programs save it, scaled to 8 bits.
+// It never allocates more pixels than data can hold, and the result may share data's memory.
+func decodePGM(data []byte) (image.RGBA64Image, error) {
 	s := pgmScanner{data: data, at: 2}
 	width, height, white := s.number(), s.number(), s.number()
 	if width < 0 || height < 0 || white < 1 || white > math.MaxUint16 {
@@ -27,14 +28,20 @@ func decodePGM(data []byte) (*image.Gray, error) {
 		return nil, err
 	}
 	read := s.binaryPixels
-	if data[1] == '2' {
+	if data[1] == '2' || data[1] == '3' {
 		read = s.plainPixels
 	}
-	pix, err := read(width*height, white)
-	if err != nil {
-		return nil, err
+	bounds := image.Rect(0, 0, width, height)
+	if data[1] == '2' || data[1] == '5' {
+		pix, err := read(width*height, white)
+		return &image.Gray{Pix: pix, Stride: width, Rect: bounds}, err
 	}
-	return &image.Gray{Pix: pix, Stride: width, Rect: image.Rect(0, 0, width, height)}, nil
+	samples, err := read(3*width*height, white)
+	pix := make([]byte, 0, len(samples)/3*4)
+	for rgb := range slices.Chunk(samples, 3) {
+		pix = append(pix, rgb[0], rgb[1], rgb[2], math.MaxUint8)
+	}
+	return &image.RGBA{Pix: pix, Stride: 4 * width, Rect: bounds}, err
 }
 
 type pgmScanner struct {
