@@ -12,7 +12,7 @@ robot_radius: 0.22
 footprint: []
 
 # Metres from the body to an obstacle cell's centre: half a cell covers its square, and the rest is margin; auto is half a cell and a margin of 0.05, or of an eighth of the body's width if that is less.
-# Takes auto or a number from 0 to 100.
+# Takes half_cell, auto or a number from 0 to 100.
 footprint_padding: auto
 
 # Raise a footprint_padding that is less than auto; a padding from move_base's files turns this on.

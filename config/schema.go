@@ -25,7 +25,7 @@ func schema(s *Settings) []section {
 		{"Robot", []setting{
 			{"robot_radius", between(&c.RobotRadius, 0, 100), "Radius of a round robot, in metres."},
 			{"footprint", polygon{&c.Footprint}, "Corners of the body in the base frame, in metres; wins over robot_radius."},
-			{"footprint_padding", between(&c.FootprintPadding, 0, 100).orAuto(costmap.AutoPadding), "Metres from the body to an obstacle cell's centre: half a cell covers its square, and the rest is margin; auto is half a cell and a margin of 0.05, or of an eighth of the body's width if that is less."},
+			{"footprint_padding", padding{between(&c.FootprintPadding, 0, 100).orAuto(costmap.AutoPadding)}, "Metres from the body to an obstacle cell's centre: half a cell covers its square, and the rest is margin; auto is half a cell and a margin of 0.05, or of an eighth of the body's width if that is less."},
 			{"padding_at_least_auto", boolean{&c.PaddingAtLeastAuto}, "Raise a footprint_padding that is less than auto; a padding from move_base's files turns this on."},
 		}},
 		{"Costs", []setting{

@@ -39,7 +39,8 @@ func readFile(path string) (Layer, error) {
 // Saved returns the layer of YAML that was stored with a recording, for Layers.Base: every file wins over it.
 // Errors name the source, and give remove as the way to be rid of a key. The caller bounds the text's size.
 func Saved(source string, text []byte, remove string) (Layer, error) {
-	return (&treeReader{path: source, origin: origin{tier: tierSaved}, remove: remove}).read(text)
+	layer, err := (&treeReader{path: source, origin: origin{tier: tierSaved}, remove: remove}).read(text)
+	return migrate(layer), err
 }
 
 func (r *treeReader) read(text []byte) (Layer, error) {
