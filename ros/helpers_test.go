@@ -131,12 +131,6 @@ func listen[T any, P ros.Message[T]](n *ros.Node, topic string) (<-chan *T, *ros
 	return inbox, must(ros.NewSubscriber[T, P](ros.SubscriberConf[T]{Node: n, Topic: topic, Callback: forward(n, inbox)}))
 }
 
-func watch(n *ros.Node, name string) <-chan param.Value {
-	values := make(chan param.Value)
-	must(ros.NewParamSubscriber(ros.ParamSubscriberConf{Node: n, Name: name, Callback: forward(n, values)}))
-	return values
-}
-
 func tick(sec uint32) *msg.Clock { return &msg.Clock{Clock: msg.Time{Sec: sec}} }
 
 // latch publishes one numbered message for all later subscribers.

@@ -52,7 +52,6 @@ type Node struct {
 	publishers  map[string]*topicWriter
 	subscribers map[string]*Subscriber
 	services    map[string]*ServiceProvider
-	watchers    map[string]*ParamSubscriber
 	params      param.Dict // what to put back on a restarted master
 }
 
@@ -71,7 +70,6 @@ func NewNode(ctx context.Context, conf NodeConf) (*Node, error) {
 		publishers:  map[string]*topicWriter{},
 		subscribers: map[string]*Subscriber{},
 		services:    map[string]*ServiceProvider{},
-		watchers:    map[string]*ParamSubscriber{},
 	}
 	if err := n.awaitMaster(ctx, n.exchangeFirstParams); err != nil {
 		return nil, err

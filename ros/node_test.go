@@ -86,26 +86,11 @@ func TestCloseLeavesNothingOnTheMaster(t *testing.T) {
 	latch(n, "out", 1)
 	listen[msg.Clock](n, "out") // nobody takes the message, so the callback is blocked
 	provide(n, straightLine)
-	watch(n, "~")
 	connect(t, n)
 	n.Close()
 	equal(t, errors.Is(n.Err(), ros.ErrClosed), true)
 	_, err := xmlrpc.Call(t.Context(), uri, "lookupNode", param.Strings("/test", "/n")...)
 	equal(t, errors.Is(err, xmlrpc.ErrRefused), true)
-}
-
-func TestParamSubscriberSeesWholeValues(t *testing.T) {
-	uri := startMaster(t, 0).URI()
-	a, b := join(t, uri, "a"), join(t, uri, "b")
-	values := watch(a, "~")
-	equal(t, receive(t, values), nil)
-	check(b.SetParam(t.Context(), "a/x/y", param.Int(1)))
-	equal[param.Value](t, receive(t, values), param.Dict{"x": param.Dict{"y": param.Int(1)}})
-	check(a.SetParam(t.Context(), "~x", param.Strings("own")))
-	equal[param.Value](t, receive(t, values), param.Dict{"x": param.Strings("own")})
-	must(xmlrpc.Call(t.Context(), uri, "deleteParam", param.Strings("/test", "/a")...))
-	equal(t, receive(t, values), nil)
-	equal(t, must(a.GetParam(t.Context(), "~x")), nil)
 }
 
 func TestSimTimeStampsTheLog(t *testing.T) {

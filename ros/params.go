@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
-	"sync/atomic"
 
 	"gridstar/ros/internal/graph"
 	"gridstar/ros/internal/xmlrpc"
@@ -15,7 +13,7 @@ import (
 // GetParam returns a parameter, a whole namespace as a param.Dict ("~" is the node's own), or nil
 // if it is not set.
 //
-// The node remembers the parameters that it sets or subscribes to and the private ones that it
+// The node remembers the parameters that it sets and the private ones that it
 // reads. It answers from those while the master is away, and gives a restarted master the ones it lacks.
 func (n *Node) GetParam(ctx context.Context, name string) (param.Value, error) {
 	key, err := n.names.resolveChecked(name)
@@ -69,7 +67,6 @@ func (n *Node) SetParam(ctx context.Context, name string, value param.Value) err
 		return err
 	}
 	n.rememberParam(key, value)
-	n.paramChanged(key) // the master does not tell a node of its own changes
 	return nil
 }
 
@@ -97,85 +94,4 @@ func (n *Node) restoreParams() error {
 		}
 	}
 	return nil
-}
-
-// paramChanged has the subscriptions that key touches read their whole value again. Values then
-// reach them by one ordered route, and need no merging.
-func (n *Node) paramChanged(key string) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for _, s := range n.watchers {
-		if graph.Overlap(key, s.key) {
-			s.revision++
-			n.registrar.wake.raise()
-		}
-	}
-}
-
-// ParamSubscriberConf describes a subscription to a parameter or a namespace.
-type ParamSubscriberConf struct {
-	Node *Node
-	Name string
-	// Callback gets the whole value, or nil if it is unset or an empty namespace: first as it is now,
-	// then after each change. Calls come one at a time, and quick changes may arrive as one.
-	Callback func(param.Value)
-}
-
-// ParamSubscriber follows a parameter.
-type ParamSubscriber struct {
-	node     *Node
-	key      string
-	revision int64 // guarded by node.mu
-	latest   atomic.Pointer[param.Value]
-	changed  signal
-	cancel   context.CancelFunc
-	stopped  chan struct{}
-}
-
-// NewParamSubscriber starts following a parameter.
-func NewParamSubscriber(conf ParamSubscriberConf) (*ParamSubscriber, error) {
-	n := conf.Node
-	key, err := n.names.resolveChecked(conf.Name)
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithCancel(n.ctx)
-	s := &ParamSubscriber{node: n, key: key, changed: newSignal(), cancel: cancel, stopped: make(chan struct{})}
-	if err := add(n, n.watchers, key, s, func() { s.deliver(ctx, conf.Callback) }); err != nil {
-		cancel()
-		return nil, err
-	}
-	return s, nil
-}
-
-// Close ends the subscription and waits for a running callback, which therefore must not call it.
-func (s *ParamSubscriber) Close() {
-	s.cancel()
-	remove(s.node, s.node.watchers, s.key, s)
-	<-s.stopped
-}
-
-func (s *ParamSubscriber) receive(value param.Value) {
-	if dict, ok := value.(param.Dict); ok && len(dict) == 0 {
-		value = nil
-	}
-	s.node.rememberParam(s.key, value)
-	s.latest.Store(&value)
-	s.changed.raise()
-}
-
-func (s *ParamSubscriber) deliver(ctx context.Context, callback func(param.Value)) {
-	defer close(s.stopped)
-	var last param.Value
-	for first := true; ; first = false {
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.changed:
-		}
-		if value := *s.latest.Load(); first || !reflect.DeepEqual(value, last) {
-			last = value
-			callback(value)
-		}
-	}
 }

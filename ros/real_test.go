@@ -53,21 +53,18 @@ func TestRealTools(t *testing.T) {
 func useRealTools(t *testing.T, core *realros.Core, uri string) {
 	env := environment(map[string]string{"ROS_MASTER_URI": uri, "ROS_HOSTNAME": "localhost", "ROS_NAMESPACE": "robot1"})
 	n := joinAs(t, must(ros.ParseArgs("planner", []string{"__name:=p", "/robot1/map:=/site_map", "_robot_radius:=1"}, env)))
-	radius, _ := param.Number(must(n.GetParam(t.Context(), "~robot_radius")))
-	equal(t, radius, 1.0)
+	equal[param.Value](t, must(n.GetParam(t.Context(), "~robot_radius")), param.Int(1))
 	maps, _ := listen[msg.OccupancyGrid](n, "map")
 	goals, _ := listen[msg.PoseStamped](n, "goal")
 	plans := must(ros.NewPublisher(ros.PublisherConf[msg.Path]{Node: n, Topic: "~plan", Latch: true}))
 	plans.Publish(&msg.Path{Header: msg.Header{FrameID: "site"}, Poses: make([]msg.PoseStamped, 2)})
 	provide(n, straightLine)
-	zones := watch(n, "~zones")
-	equal(t, receive(t, zones), nil)
 
 	peer := core.Python(rospyPeer)
 	equal(t, receive(t, maps).Data[:3], []int8{-1, 0, 100})
 	peer.Await("path in site")
 	peer.Await("poses [2, 2, 2]")
-	equal[param.Value](t, receive(t, zones).(param.Dict)["a<b"],
+	equal[param.Value](t, must(n.GetParam(t.Context(), "~zones")).(param.Dict)["a<b"],
 		param.List{param.Int(1), param.Float(2.5), param.Bool(true), param.String(""), param.String(`é"&`), param.Dict{}})
 	check(n.SetParam(t.Context(), "~robot_radius", param.Float(0.25)))
 	peer.Await("radius changed")

@@ -16,9 +16,8 @@ import (
 type registration struct {
 	enter, leave masterCall
 	// receive, if set, takes the reply to enter.
-	receive func(param.Value)
-	// revision changes when enter must be called again.
-	revision int64
+	receive    func(param.Value)
+	unanswered bool // enter must be called again
 }
 
 type masterCall struct {
@@ -26,7 +25,7 @@ type masterCall struct {
 	args   param.List
 }
 
-// registrant is a publisher, subscriber, service provider or parameter subscriber.
+// registrant is a publisher, subscriber or service provider.
 type registrant interface{ registration() registration }
 
 // registrar keeps the master's view of the node true. One goroutine makes all the calls, so they
@@ -122,14 +121,14 @@ func (r *registrar) update() error {
 		}
 	}
 	for member, entry := range wanted {
-		if old, ok := r.held[member]; ok && old.revision == entry.revision {
+		if old, ok := r.held[member]; ok && !old.unanswered {
 			continue
 		}
 		if err := n.Err(); err != nil { // registering now could shut down a node that has taken the name
 			return err
 		}
 		// An unanswered call may still have taken effect, so it is held, to be repeated or undone.
-		r.held[member] = registration{leave: entry.leave, revision: -1}
+		r.held[member] = registration{leave: entry.leave, unanswered: true}
 		reply, err := r.call(r.calls, entry.enter)
 		if err != nil {
 			return err
@@ -198,7 +197,6 @@ func (n *Node) registrations() map[registrant]registration {
 	collect(all, n.publishers)
 	collect(all, n.subscribers)
 	collect(all, n.services)
-	collect(all, n.watchers)
 	return all
 }
 
@@ -229,15 +227,5 @@ func (p *ServiceProvider) registration() registration {
 	return registration{
 		enter: masterCall{"registerService", param.Strings(p.name, address, p.node.uri)},
 		leave: masterCall{"unregisterService", param.Strings(p.name, address)},
-	}
-}
-
-func (s *ParamSubscriber) registration() registration {
-	args := param.Strings(s.node.uri, s.key)
-	return registration{
-		enter:    masterCall{"subscribeParam", args},
-		leave:    masterCall{"unsubscribeParam", args},
-		receive:  s.receive,
-		revision: s.revision,
 	}
 }

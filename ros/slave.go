@@ -35,10 +35,6 @@ func (n *Node) slaveMethods() map[string]xmlrpc.Method {
 			}
 			return done, nil
 		}},
-		"paramUpdate": {Strings: 2, Run: func(args xmlrpc.Args) (param.Value, error) {
-			n.paramChanged(graph.Resolve("/", args.Strings[1]))
-			return done, nil
-		}},
 		"shutdown": {Strings: 1, Run: func(args xmlrpc.Args) (param.Value, error) {
 			reason, _ := args.Value.(param.String)
 			n.cancel(fmt.Errorf("%w by %.200s: %.200s", ErrShutdown, args.Strings[0], reason))

@@ -11,10 +11,10 @@ import (
 
 func Example() {
 	tree := param.Dict{}.With("robot/radius", param.Parse("1")).With("robot/footprint", param.Parse("[[0, 0.5]]"))
-	fmt.Println(param.Number(tree.Get("/robot/radius")))
+	fmt.Println(tree.Get("/robot/radius"))
 	fmt.Println(tree.Plain())
 	// Output:
-	// 1 true
+	// 1
 	// map[robot:map[footprint:[[0 0.5]] radius:1]]
 }
 

@@ -65,17 +65,6 @@ func (v Dict) Plain() any {
 	return members
 }
 
-// Number reads a Float or an Int, since launch files turn value="1" into the latter.
-func Number(v Value) (float64, bool) {
-	switch v := v.(type) {
-	case Float:
-		return float64(v), true
-	case Int:
-		return float64(v), true
-	}
-	return 0, false
-}
-
 // Strings makes a List of texts.
 func Strings(texts ...string) List {
 	list := make(List, len(texts))
