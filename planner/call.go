@@ -45,7 +45,9 @@ func (c *call) plan() (Path, error) {
 		return Path{}, fail(ErrBadRequest, "%d of %d via points cannot have been passed", r.ViaPassed, len(r.Via))
 	case r.ViaPassed < len(r.Via):
 		whole := *c // a copy, so that a plain call can stay on the stack
-		return whole.planVia()
+		path, err := whole.planVia()
+		c.searchTime = whole.searchTime
+		return path, err
 	}
 	return c.planLeg()
 }
