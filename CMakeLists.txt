@@ -18,21 +18,36 @@ else()
   install(DIRECTORY launch DESTINATION share/gridstar USE_SOURCE_PERMISSIONS)
 endif()
 
-# From 1.21 on, Go fetches the toolchain that go.mod asks for. Older ones fail with errors that hide the cause.
-find_program(GO_EXECUTABLE go PATHS /usr/local/go/bin)
-execute_process(COMMAND ${GO_EXECUTABLE} version OUTPUT_VARIABLE go_version)
-if(NOT go_version MATCHES "go([0-9]+\\.[0-9]+)" OR CMAKE_MATCH_1 VERSION_LESS 1.21)
-  set(found ${GO_EXECUTABLE})
-  unset(GO_EXECUTABLE CACHE)
-  message(FATAL_ERROR "gridstar needs Go 1.21 or later, and found: ${found} ${go_version}"
-                      "\nInstall it from https://go.dev/dl and put it first on PATH.")
-endif()
+# From 1.21 on, Go fetches the toolchain that go.mod asks for. Older ones, such as Ubuntu's, fail with errors that hide the cause.
+function(find_go)
+  string(REPLACE ":" "/go;" candidates "$ENV{PATH}:/usr/local/go/bin:/snap/bin:")
+  if(GO_EXECUTABLE)
+    set(candidates ${GO_EXECUTABLE})
+  endif()
+  foreach(candidate ${candidates})
+    execute_process(COMMAND ${candidate} version OUTPUT_VARIABLE version ERROR_QUIET WORKING_DIRECTORY /)
+    if(version MATCHES "go([0-9]+\\.[0-9]+)" AND CMAKE_MATCH_1 VERSION_GREATER_EQUAL 1.21)
+      set(GO_EXECUTABLE ${candidate} PARENT_SCOPE)
+      return()
+    endif()
+    string(APPEND found ${version})
+  endforeach()
+  message(FATAL_ERROR "gridstar needs Go 1.21 or later, from https://go.dev/dl. Found: ${found}")
+endfunction()
 
-# Go knows what is out of date, so this runs on every build.
-add_custom_target(gridstar_programs ALL
-  COMMAND ${CMAKE_COMMAND} -E env CGO_ENABLED=0 ${GO_EXECUTABLE} build -trimpath -o ${programs} ${commands}
-  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-  VERBATIM)
+if(EXISTS ${PROJECT_SOURCE_DIR}/go.mod)
+  find_go()
+  file(READ package.xml manifest)
+  string(REGEX MATCH "<version>([^<]+)" version "${manifest}")
+  # Go knows what is out of date, so this runs on every build. git refuses to describe a workspace that another user owns.
+  add_custom_target(gridstar_programs ALL
+    COMMAND ${CMAKE_COMMAND} -E env CGO_ENABLED=0 ${GO_EXECUTABLE} build -trimpath -buildvcs=false
+            "-ldflags=-X main.release=${CMAKE_MATCH_1}" -o ${programs} ${commands}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    VERBATIM)
+else() # a release archive, which holds the programs
+  file(COPY bin/ DESTINATION ${programs})
+endif()
 
 install(DIRECTORY ${programs} DESTINATION lib/gridstar USE_SOURCE_PERMISSIONS)
 install(DIRECTORY config DESTINATION share/gridstar USE_SOURCE_PERMISSIONS

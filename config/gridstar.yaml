@@ -67,7 +67,7 @@ keepout_mask: ""
 # Takes a topic name, or "" for none.
 keepout_topic: ""
 
-# A GeoJSON file of keep-out and extra-cost polygons in map coordinates.
+# A GeoJSON file of keep-out, extra-cost and one-way polygons in map coordinates.
 # Takes a file's path, or "" for none.
 zones: ""
 
@@ -103,7 +103,7 @@ detour_patience: 10
 
 # ---- Search ----
 
-# The search; each finds an optimal route.
+# The search; each finds an optimal route, but not always the same one.
 # Takes auto, tiled, classic or jps.
 algorithm: auto
 

@@ -42,7 +42,7 @@ func schema(s *Settings) []section {
 		{"Site rules", []setting{
 			{"keepout_mask", filePath{&s.KeepoutMask}, "A map file whose occupied cells the whole body stays out of."},
 			{"keepout_topic", topicName(&s.KeepoutTopic), "An OccupancyGrid topic that is such a mask; the node plans nothing until it has arrived."},
-			{"zones", filePath{&s.Zones}, "A GeoJSON file of keep-out and extra-cost polygons in map coordinates."},
+			{"zones", filePath{&s.Zones}, "A GeoJSON file of keep-out, extra-cost and one-way polygons in map coordinates."},
 			{"keepout_escape_distance", between(&p.KeepoutEscapeDistance, 0, planner.MaxKeepoutEscapeDistance), "How far a robot inside a keep-out may drive to leave it, in metres; 0 never leaves one."},
 		}},
 		{"Sensed obstacles", []setting{
@@ -54,7 +54,7 @@ func schema(s *Settings) []section {
 			{"detour_patience", between(&s.DetourPatience, 0, day), "Seconds to wait for a sensed obstacle to go before taking a much longer way."},
 		}},
 		{"Search", []setting{
-			{"algorithm", oneOf(&p.Algorithm, planner.Algorithms()...), "The search; each finds an optimal route."},
+			{"algorithm", oneOf(&p.Algorithm, planner.Algorithms()...), "The search; each finds an optimal route, but not always the same one."},
 			{"connectivity", oneOf(&p.Connectivity, 4, 8), "Neighbours of a cell."},
 			{"heuristic", oneOf(&p.Heuristic, planner.Heuristics()...), "The estimate that guides the search; manhattan needs connectivity 4."},
 			{"cost_travel_multiplier", between(&p.CostTravelMultiplier, 0, planner.MaxMultiplier), "Weight of cell costs against distance; 0 gives the shortest route."},

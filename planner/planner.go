@@ -1,6 +1,13 @@
-// Package planner finds optimal routes on a costmap and turns them into paths that keep one safety rule:
-// the robot's true body, swept along the whole motion, keeps its margin from every obstacle. Within a body's
-// length of a start or goal that has less, the path may be as tight as that end is.
+// Package planner plans paths for a robot's true body on a [costmap.Costmap].
+//
+// Build a costmap with [costmap.New], a planner with [New] and [DefaultOptions], and call [Planner.Plan]. By default the robot
+// is a disc of radius 0.22 m that turns on the spot; [costmap.Options] gives the body, and [Options] the drive.
+//
+// Every path keeps one safety rule: the body, swept along the whole motion, keeps its margin from every obstacle. Within a body's
+// length of a start, goal or via point that has less, the path may be as tight as that place is.
+//
+// A failure is one of this package's errors, and [Planner.Explain] finds its cause. A [Tracker] follows a robot along its path,
+// and keeps that while it is safe. [Planner.Matrix] gives the costs between many places.
 package planner
 
 import (
@@ -38,7 +45,7 @@ func (r Request) SameTrip(other Request) bool {
 type Path struct {
 	Poses         []costmap.Pose // from the exact start to the goal, in the map's frame
 	Cells         []costmap.Cell // the grid route of the body's core, before smoothing and after any escape; none if Kept, or from the heading search
-	Cost          float64        // of Cells or, if there are none, of Poses
+	Cost          float64        // what the planner minimised to choose it: metres, weighted by the cells, and a car's penalties; smoothing a route leaves it as it is
 	Length        float64        // of Poses
 	BodyClearance float64        // the least gap from the unpadded body to an obstacle, capped at 0.3 or the margin; never too high
 	MinClearance  float64        // from Poses to the nearest lethal cell's centre, capped at the reach of inflation
@@ -135,12 +142,20 @@ func (p *Planner) catchUp() {
 	p.version = p.costs.Version()
 }
 
-// Plan returns a path from the request's start to its goal that keeps the safety rule.
+// Plan returns a path from the request's exact start, through any via points, to its exact goal. The path keeps the safety rule,
+// and goes against no one-way zone.
 //
-// A disc that turns on the spot follows an optimal route. A polygon or a car gets a path that it can drive, and that
-// costs little, whenever its body can pass with the margin and one cell to spare. Earlier plans have no bearing on it.
+// A disc that turns on the spot follows a route that is optimal to 0.1 %, and is found whenever one exists. A polygon or a car gets
+// a path that it can drive, and that costs little, whenever its body can pass with the margin and one cell to spare.
+// Earlier plans have no bearing on the result. With the request's zero values the goal is never moved, and only ctx limits the time.
 //
-// An error matches one of this package's, or context.Canceled. A deadline on ctx ends it with ErrTimeout.
+// An error matches one of these, with [errors.Is]:
+//   - [ErrStartOutside], [ErrGoalOutside]: that end is off the map, or is not finite.
+//   - [ErrStartBlocked], [ErrGoalBlocked]: the body does not fit there. A via point counts as a goal.
+//   - [ErrNoPath]: nothing that the robot can drive joins them.
+//   - [ErrTimeout], and so [context.DeadlineExceeded]: ctx's deadline, MaxWork or MaxSearchMB ended the search. A path may exist.
+//   - [ErrBadRequest]: it has more than [MaxPoints], or has passed more via points than it has.
+//   - [context.Canceled].
 func (p *Planner) Plan(ctx context.Context, request Request) (Path, error) {
 	return p.plan(ctx, request, false)
 }

@@ -48,10 +48,17 @@ class BuildWithProgram(build_py):
     def run(self) -> None:
         super().run()
         package = Path("src" if self.editable_mode else self.build_lib, "gridstar").resolve()
-        go("build", "-trimpath", "-ldflags=-s -w", "-o", str(package / "bin" / "gridstar"), PROGRAM)
-        for name, source in licenses().items():
+        if (CHECKOUT / "go.mod").exists():
+            flags = f"-ldflags=-s -w -X main.release={manifest.findtext('version')}"
+            go("build", "-trimpath", "-buildvcs=false", flags, "-o", str(package / "bin" / "gridstar"), PROGRAM)
+            files = licenses()
+        else:  # a release archive
+            held = [CHECKOUT / "bin" / "gridstar", CHECKOUT / "LICENSE", *(CHECKOUT / "licenses").rglob("*")]
+            files = {file.relative_to(CHECKOUT): file for file in held if file.is_file()}
+        for name, source in files.items():
             (package / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, package / name)
+        (package / "bin" / "gridstar").chmod(0o755)
 
 
 manifest = ElementTree.parse(CHECKOUT / "package.xml")

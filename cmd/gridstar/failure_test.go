@@ -34,3 +34,12 @@ func TestCarBacksUpThroughReplay(t *testing.T) {
 		t.Errorf("the car does not back up straight: %v", path.Poses)
 	}
 }
+
+// Today's default would back away from the wall.
+func TestSavedFailureOfTheFirstVersionKeepsItsDefaults(t *testing.T) {
+	bag, err := filepath.Abs("../../ros/replay/testdata/failure-1-nose-in.bag")
+	f := newReplayFolder(t)
+	f.check(err)
+	f.replay(0, "back it away first", bag)
+	f.replay(0, `"status":"ok"`, bag, "--set", "reversing=needed", "--format", "json")
+}

@@ -86,7 +86,13 @@ func execute(ctx context.Context, arguments []string) error {
 	return command.Run()
 }
 
+// release is the version that a packaged build sets, with the linker's -X.
+var release string
+
 func version() string {
+	if release != "" {
+		return "v" + release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}

@@ -64,7 +64,11 @@ func TestPlainCheckout(t *testing.T) {
 func TestCatkinMake(t *testing.T) {
 	t.Parallel()
 	workspace := newWorkspace(t)
-	run(t, workspace, "env", debianPython(t), "catkin_make", "install")
+	// As on Ubuntu, an old Go comes first on PATH. As in a workspace of another user's, git refuses the checkout.
+	run(t, workspace, "git", "init", "src/gridstar")
+	path := strings.Replace(debianPython(t), "=", "="+filepath.Dir(oldGo(t))+":", 1)
+	run(t, workspace, "env", path, "GIT_TEST_ASSUME_DIFFERENT_OWNER=1", "catkin_make", "install")
+	contains(t, run(t, workspace, "install/lib/gridstar/gridstar", "--version"), "gridstar v"+packageVersion(t, "../..")+"\n")
 
 	t.Run("devel space", func(t *testing.T) {
 		launchesTheDemo(t, startROS(t), filepath.Join(workspace, "devel", "env.sh"))
@@ -75,12 +79,17 @@ func TestCatkinMake(t *testing.T) {
 	})
 }
 
+func oldGo(t *testing.T) string {
+	t.Helper()
+	old := filepath.Join(t.TempDir(), "go")
+	check(t, os.WriteFile(old, []byte("#!/bin/sh\necho go version go1.13.8 linux/amd64\n"), 0o700))
+	return old
+}
+
 func TestCatkinMakeNamesAnOldGo(t *testing.T) {
 	t.Parallel()
 	workspace := newWorkspace(t)
-	old := filepath.Join(workspace, "go")
-	check(t, os.WriteFile(old, []byte("#!/bin/sh\necho go version go1.13.8 linux/amd64\n"), 0o700))
-	output, err := exec.CommandContext(t.Context(), "env", debianPython(t), "catkin_make", "-C", workspace, "-DGO_EXECUTABLE="+old).CombinedOutput()
+	output, err := exec.CommandContext(t.Context(), "env", debianPython(t), "catkin_make", "-C", workspace, "-DGO_EXECUTABLE="+oldGo(t)).CombinedOutput()
 	if err == nil {
 		t.Error("the build succeeded")
 	}

@@ -110,7 +110,7 @@ func TestReleaseArchives(t *testing.T) {
 		t.Run(target.arch, func(t *testing.T) {
 			folder := t.TempDir()
 			contains(t, run(t, dist, "sh", "-c", `tar -xvf gridstar-*-linux-$0.tar.gz -C "$1"`, target.arch, folder),
-				"gridstar/LICENSE", "licenses/gonum.org/v1/gonum/LICENSE")
+				"gridstar/LICENSE", "licenses/gonum.org/v1/gonum/LICENSE", "ros/gridstar_nav2/plugin.xml", "ros/gridstar_nav_core/plugin.xml")
 			binary := filepath.Join(folder, "gridstar", "bin", "gridstar")
 			isStatic(t, binary, target.machine)
 			if target.arch == runtime.GOARCH {
@@ -118,6 +118,8 @@ func TestReleaseArchives(t *testing.T) {
 				core := startROS(t)
 				core.Setenv("ROS_PACKAGE_PATH", folder)
 				launchesTheDemo(t, core, "env")
+				contains(t, run(t, folder, binary, "--version"), "gridstar v"+packageVersion(t, "../..")+"\n")
+				servesItsManual(t, filepath.Join(folder, "gridstar"))
 				return
 			}
 			prereq.Programs(t, target.emulator)
@@ -126,6 +128,25 @@ func TestReleaseArchives(t *testing.T) {
 			runsTheDemo(t, emulator, binary)
 		})
 	}
+}
+
+// servesItsManual checks an unpacked archive's links, and installs it by pip, CMake and catkin, none of which may need Go.
+func servesItsManual(t *testing.T, archive string) {
+	t.Helper()
+	run(t, ".", "go", "test", "../manual", "-count=1", "-root", archive)
+	python := newPython(t)
+	run(t, archive, withoutGo(pip(python, "install", "."))...)
+	contains(t, run(t, archive, python, "-c", `import gridstar
+with gridstar.Planner("config/maps/warehouse.yaml") as p: print(p.plan((1.5, 1.5, 0), (18, 13.7, 0)).length > 20)`), "True")
+	build := t.TempDir()
+	run(t, build, "cmake", filepath.Join(archive, "clients", "cpp"))
+	run(t, build, "make")
+
+	workspace := t.TempDir()
+	run(t, workspace, "mkdir", "src")
+	run(t, workspace, "cp", "-r", archive, "src")
+	run(t, workspace, "env", debianPython(t), "catkin_make", "-DGO_EXECUTABLE="+oldGo(t))
+	runsTheDemo(t, filepath.Join(workspace, "devel", "lib", "gridstar", "gridstar"))
 }
 
 func isStatic(t *testing.T, binary string, machine elf.Machine) {

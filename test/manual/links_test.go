@@ -2,6 +2,7 @@
 package manual_test
 
 import (
+	"flag"
 	"io/fs"
 	"os"
 	"path"
@@ -12,7 +13,7 @@ import (
 )
 
 var (
-	repository = os.DirFS("../..")
+	root = flag.String("root", "../..", "a checkout, or an unpacked release archive")
 
 	fencedCode  = regexp.MustCompile("(?ms)^```.*?^```")
 	link        = regexp.MustCompile(`(?:\]\(|src=")([^)"\s]+)`)
@@ -23,7 +24,7 @@ var (
 // matches returns the first group of each match in a page, outside its fenced code.
 func matches(t *testing.T, page string, pattern *regexp.Regexp) (found []string) {
 	t.Helper()
-	text, err := fs.ReadFile(repository, page)
+	text, err := fs.ReadFile(os.DirFS(*root), page)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,7 +46,7 @@ func anchors(t *testing.T, page string) []string {
 
 func pages(t *testing.T) []string {
 	t.Helper()
-	found, err := fs.Glob(repository, "docs/*.md")
+	found, err := fs.Glob(os.DirFS(*root), "docs/*.md")
 	if err != nil || len(found) == 0 {
 		t.Fatalf("no pages under docs: %v", err)
 	}
@@ -63,7 +64,7 @@ func TestLinksLeadToFilesAndHeadings(t *testing.T) {
 			if name != "" {
 				file = path.Join(path.Dir(page), name)
 			}
-			if _, err := fs.Stat(repository, file); err != nil {
+			if _, err := fs.Stat(os.DirFS(*root), file); err != nil {
 				t.Errorf("%s links to %s: %v", page, target, err)
 			} else if anchor != "" && !slices.Contains(anchors(t, file), anchor) {
 				t.Errorf("%s links to %s, but %s has no such heading", page, target, file)

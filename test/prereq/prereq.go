@@ -18,16 +18,17 @@ func Missing(tb testing.TB, reason string) {
 	tb.Skip(reason)
 }
 
-// Data returns the path of a file or folder below GRIDSTAR_DATA.
+// Data returns the path of a file or folder below GRIDSTAR_DATA. That data is no part of the project, so without it the test
+// is skipped, in CI too. With it, the test must run.
 func Data(tb testing.TB, name string) string {
 	tb.Helper()
 	root := os.Getenv("GRIDSTAR_DATA")
 	if root == "" {
-		Missing(tb, "GRIDSTAR_DATA is not set: it names the folder of real maps, bags and scenarios")
+		tb.Skip("GRIDSTAR_DATA is not set: it names the folder of real maps, bags and scenarios")
 	}
 	path := filepath.Join(root, name)
 	if _, err := os.Stat(path); err != nil {
-		Missing(tb, "GRIDSTAR_DATA lacks "+name)
+		tb.Fatal("GRIDSTAR_DATA lacks " + name)
 	}
 	return path
 }
