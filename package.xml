@@ -26,10 +26,10 @@
   <exec_depend condition="$ROS_VERSION != 2">geometry_msgs</exec_depend>
   <exec_depend condition="$ROS_VERSION != 2">map_msgs</exec_depend>
   <exec_depend condition="$ROS_VERSION != 2">nav_msgs</exec_depend>
+  <exec_depend condition="$ROS_VERSION != 2">std_srvs</exec_depend>
 
   <test_depend condition="$ROS_VERSION != 2">rospy</test_depend>
   <test_depend condition="$ROS_VERSION != 2">rostest</test_depend>
-  <test_depend condition="$ROS_VERSION != 2">std_srvs</test_depend>
 
   <export>
     <build_type condition="$ROS_VERSION != 2">catkin</build_type>

@@ -67,7 +67,16 @@ type Pose struct{ X, Y, Yaw float64 }
 func (p Pose) Point() Point { return Point{p.X, p.Y} }
 
 // TurnTo returns the turn, the short way, from the pose's heading to another's.
-func (p Pose) TurnTo(q Pose) float64 { return math.Remainder(q.Yaw-p.Yaw, 2*math.Pi) }
+func (p Pose) TurnTo(q Pose) float64 { return WrapAngle(q.Yaw - p.Yaw) }
+
+// WrapAngle returns an angle between -pi and pi.
+func WrapAngle(angle float64) float64 {
+	const manyTurns = 1e3 // from here on the quick way loses digits
+	if math.Abs(angle) > manyTurns {
+		return math.Remainder(angle, 2*math.Pi)
+	}
+	return angle - 2*math.Pi*math.RoundToEven(angle/(2*math.Pi))
+}
 
 // Finite reports whether the pose holds no NaN and no infinity.
 func (p Pose) Finite() bool { return finite(p.X) && finite(p.Y) && finite(p.Yaw) }

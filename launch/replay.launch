@@ -26,7 +26,8 @@
   <arg name="pause_flag" value="$(eval '--pause' if paused else '')"/>
   <node pkg="rosbag" type="play" name="player" output="screen" required="true"
         args="--clock --quiet --keep-alive --wait-for-subscribers --rate $(arg rate) $(arg pause_flag)
-              --topics /tf /tf_static /gridstar/cancel $(arg map_topic) $(arg map_topic)_updates $(arg goal_topic)
+              --topics /tf /tf_static /gridstar/cancel /gridstar/waypoints /gridstar/goals
+                       $(arg map_topic) $(arg map_topic)_updates $(arg goal_topic)
                        $(arg pose_topic) $(arg keepout_topic)
               --bags '$(arg bag)'"/>
 </launch>

@@ -35,6 +35,7 @@ const (
 type Explanation struct {
 	Cause    Cause
 	Message  string // for a person; replaces the error's text
+	Leg      string // the words with which Message begins, if they name a leg or one of several goals
 	Place    costmap.Point
 	HasPlace bool
 
@@ -94,7 +95,7 @@ func (p *Planner) Explain(ctx context.Context, request Request, failure error) (
 	case !e.oneWay(&start, &goal):
 		return Explanation{}, false
 	}
-	e.Message = prefix + e.Message
+	e.Leg, e.Message = prefix, prefix+e.Message
 	if ctx.Err() != nil {
 		return Explanation{}, false
 	}

@@ -10,8 +10,8 @@ import (
 	"gridstar/costmap"
 )
 
-// goalAt returns the goal that a Path.GoalIndex stands for.
-func (r *Request) goalAt(index int) costmap.Pose {
+// GoalAt returns the goal that a [Path.GoalIndex] stands for.
+func (r Request) GoalAt(index int) costmap.Pose {
 	if index == 0 {
 		return r.Goal
 	}
@@ -21,7 +21,7 @@ func (r *Request) goalAt(index int) costmap.Pose {
 // toGoal returns the call for one of the request's goals.
 func (c *call) toGoal(index int) call {
 	one := *c
-	one.goalIndex, one.request.Goal, one.request.OtherGoals = index, c.asked.goalAt(index), nil
+	one.goalIndex, one.request.Goal, one.request.OtherGoals = index, c.asked.GoalAt(index), nil
 	return one
 }
 
@@ -92,7 +92,7 @@ func (c *call) choices(start *end) (choices []choice) {
 // orFirstGoal returns the best path if there is one. If no goal can be reached, the first one says why.
 func (c *call) orFirstGoal(best Path, err error) (Path, error) {
 	if best.Poses != nil {
-		best.Message += fmt.Sprintf("; the cheapest of the %d goals is %v", 1+len(c.request.OtherGoals), c.asked.goalAt(best.GoalIndex).Point())
+		best.Message += fmt.Sprintf("; the cheapest of the %d goals is %v", 1+len(c.request.OtherGoals), c.asked.GoalAt(best.GoalIndex).Point())
 		return best, nil
 	}
 	if !errors.Is(err, ErrNoPath) {

@@ -51,7 +51,7 @@ func TestViaPointsAndGoalsCostWhatPlainSearchesDo(t *testing.T) {
 			return
 		}
 		mustPassVia(t, request, path)
-		if end := path.Poses[len(path.Poses)-1]; end != request.goalAt(path.GoalIndex) {
+		if end := path.Poses[len(path.Poses)-1]; end != request.GoalAt(path.GoalIndex) {
 			t.Fatalf("%+v: it ends at %v, which is not goal %d", request, end, path.GoalIndex)
 		}
 		solved, others = solved+1, others+min(1, path.GoalIndex)

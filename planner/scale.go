@@ -30,7 +30,7 @@ func (s *scale) text(metres float64) string { return fmt.Sprintf("%.2f %s", metr
 func (s *scale) toGrid(pose costmap.Pose) curves.Pose {
 	yaw := pose.Yaw - s.geometry.Origin.Yaw
 	if math.Abs(yaw) > 2*math.Pi {
-		yaw = math.Remainder(yaw, 2*math.Pi)
+		yaw = curves.Wrap(yaw)
 	}
 	return curves.At(s.frame.ToGrid(pose.Point()), yaw)
 }

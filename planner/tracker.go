@@ -30,7 +30,7 @@ type allowances struct {
 }
 
 // goal returns the one that the path leads to.
-func (p *Path) goal() costmap.Pose { return p.basis.asked.goalAt(p.GoalIndex) }
+func (p *Path) goal() costmap.Pose { return p.basis.asked.GoalAt(p.GoalIndex) }
 
 // Tracker follows a robot along one path. Its progress only goes forward, so a path may pass a place twice.
 // It uses its planner, and is for the same goroutine.

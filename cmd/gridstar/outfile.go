@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"gridstar/internal/wholefile"
 )
 
 // writeFile gives path the content that write produces: all of it or, on an error, none.
@@ -21,9 +24,17 @@ func writeFile(path string, write func(io.Writer) error) error {
 }
 
 func replaceFile(path string, write func(io.Writer) error) error {
+	fill := func(file *os.File) error {
+		buffered := bufio.NewWriterSize(file, 1<<16)
+		return cmp.Or(write(buffered), buffered.Flush())
+	}
 	old, err := os.Stat(path)
 	if err == nil && !old.Mode().IsRegular() { // a pipe or a device must stay what it is
-		return fill(path, 0, 0, write)
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(fill(file), file.Close())
 	}
 	mode := fs.FileMode(0o666)
 	if err == nil {
@@ -32,24 +43,5 @@ func replaceFile(path string, write func(io.Writer) error) error {
 			return err
 		}
 	}
-	draft := filepath.Join(filepath.Dir(path), ".gridstar-"+rand.Text())
-	if err = fill(draft, os.O_CREATE|os.O_EXCL, mode, write); err == nil {
-		err = os.Rename(draft, path)
-	}
-	if err != nil {
-		_ = os.Remove(draft)
-	}
-	return err
-}
-
-func fill(path string, flags int, mode fs.FileMode, write func(io.Writer) error) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|flags, mode)
-	if err != nil {
-		return err
-	}
-	buffered := bufio.NewWriterSize(file, 1<<16)
-	if err = write(buffered); err == nil {
-		err = buffered.Flush()
-	}
-	return errors.Join(err, file.Close())
+	return wholefile.Write(path, filepath.Join(filepath.Dir(path), ".gridstar-"+rand.Text()), mode, fill)
 }

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/spatial/r2"
 
+	"gridstar/costmap"
 	"gridstar/ros/msg"
 )
 
@@ -35,6 +36,6 @@ func (p pose) finite() bool { return finite(p.position.X + p.position.Y + p.yaw)
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
-func wrap(angle float64) float64 { return math.Remainder(angle, 2*math.Pi) }
+var wrap = costmap.WrapAngle
 
 func clamp(x, low, high float64) float64 { return min(max(x, low), high) }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"gridstar/costmap"
@@ -41,14 +40,6 @@ func failureOf(j *Job) *failure {
 
 func plainOutcome(err error) outcome {
 	return outcome{status: planner.StatusOf(err), message: err.Error()}
-}
-
-// leg returns the words, up to their colon, with which the error names a leg. They are empty if no via point was ahead.
-func (f *failure) leg() string {
-	if f.request.ViaPassed == len(f.request.Via) {
-		return ""
-	}
-	return strings.SplitAfter(f.err.Error(), ": ")[0]
 }
 
 func (f *failure) dear() bool { return f.figures.Work >= dearWork }
@@ -136,8 +127,8 @@ func (j *Job) explain(ctx context.Context) {
 	}
 	if obstacle, blocked := open.Retrack(j.lane.planner).Obstacle(); blocked {
 		j.explanation = &planner.Explanation{
-			Cause: planner.CauseClosed, Message: fmt.Sprintf("%s%v has closed the way", j.failure.leg(), obstacle), Place: obstacle.Place, HasPlace: true,
-			Nearest: explanation.Nearest, HasNearest: explanation.HasNearest,
+			Cause: planner.CauseClosed, Message: fmt.Sprintf("%s%v has closed the way", explanation.Leg, obstacle), Place: obstacle.Place, HasPlace: true,
+			Leg: explanation.Leg, Nearest: explanation.Nearest, HasNearest: explanation.HasNearest,
 		}
 	}
 }

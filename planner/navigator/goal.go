@@ -127,18 +127,10 @@ func (n *Navigator) ViaPassed() int { return n.goal.trip.ViaPassed }
 // Its slices are to be read only.
 func (n *Navigator) Trip() planner.Request { return n.goal.trip }
 
-// goalAt returns one of the trip's goals, counted as in [planner.Path.GoalIndex].
-func (g *goal) goalAt(index int) costmap.Pose {
-	if index == 0 {
-		return g.trip.Goal
-	}
-	return g.trip.OtherGoals[index-1]
-}
-
 // arrive ends the goal at the robot's pose, which counts as one of the trip's goals.
 func (n *Navigator) arrive(index int) {
 	why := outcome{status: StatusArrived, message: "the robot is at its goal", goalIndex: index}
-	if goal := n.goal.goalAt(index); !n.robotIsNear(goal) {
+	if goal := n.goal.trip.GoalAt(index); !n.robotIsNear(goal) {
 		why.offset = n.robot.Point().Distance(goal.Point())
 		why.message = fmt.Sprintf("the robot is at the end of its path, %.2f m from the goal", why.offset)
 	}

@@ -90,7 +90,7 @@ func (n *Navigator) arrival() (index int, arrived bool) {
 		return n.path.Path().GoalIndex, true
 	}
 	for index := range 1 + len(n.goal.trip.OtherGoals) {
-		if n.robotIsAt(n.goal.goalAt(index)) {
+		if n.robotIsAt(n.goal.trip.GoalAt(index)) {
 			return index, true
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"time"
 
+	"gridstar/internal/wholefile"
 	"gridstar/planner"
 )
 
@@ -47,20 +48,18 @@ func (b bagFolder) add(status planner.Status, write func(io.WriteSeeker) error) 
 		number += older[0].number
 	}
 	path = filepath.Join(b.path, fmt.Sprintf("gridstar-%06d-%s-%s-%.6s.bag", number, time.Now().UTC().Format("20060102T150405Z"), status, rand.Text()))
-	draft, err := os.OpenFile(path+".part", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	err = wholefile.Write(path, path+".part", 0o666, func(draft *os.File) error {
+		err := cmp.Or(write(draft), draft.Sync())
+		info, statErr := draft.Stat()
+		if err != nil || statErr != nil {
+			return cmp.Or(err, statErr)
+		}
+		return b.makeRoom(info.Size(), older)
+	})
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = os.Remove(draft.Name()) }()
-	err = cmp.Or(write(draft), draft.Sync())
-	info, statErr := draft.Stat()
-	if err = cmp.Or(err, statErr, draft.Close()); err != nil {
-		return "", err
-	}
-	if err := b.makeRoom(info.Size(), older); err != nil {
-		return "", err
-	}
-	return path, os.Rename(draft.Name(), path)
+	return path, nil
 }
 
 func (b bagFolder) makeRoom(size int64, older []ownFile) error {

@@ -114,9 +114,7 @@ func (c *Curve) add(p Piece) {
 func (c *Curve) Pieces() []Piece { return c.pieces[:c.count] }
 
 // Wrap returns the angle between -pi and pi.
-func Wrap(angle float64) float64 {
-	return angle - 2*math.Pi*math.Round(angle/(2*math.Pi))
-}
+func Wrap(angle float64) float64 { return costmap.WrapAngle(angle) }
 
 // AppendGlide appends the way of a robot that moves in any direction.
 func AppendGlide(curves []Curve, from, to Pose) []Curve {
