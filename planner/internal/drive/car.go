@@ -48,6 +48,9 @@ func (c *Car) Shape(ctx context.Context, trip Trip) (Shaped, error) {
 		return Shaped{}, err
 	}
 	reversing, err := c.find(ctx, &trip, c.mostReverse, hybrid.Local)
+	if foundNothing(err) && best == nil { // it may be able to turn round somewhere else
+		best, _ = c.find(ctx, &trip, 0, hybrid.Persistent)
+	}
 	if foundNothing(err) && best == nil {
 		reversing, err = c.lastResort(ctx, &trip)
 	}

@@ -1,6 +1,7 @@
 package hybrid
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -20,6 +21,11 @@ func (s *Search) aim(ctx context.Context, q *search.Query, task *Task, barriers 
 		_, err = s.trees[1].guide.Aim(ctx, q, task.To, task.From, barriers)
 	}
 	return leastBudget + 5*int(length/s.lattices[standard].step), err
+}
+
+// completeGuides makes their costs exact everywhere, since the way may lie far from the grid route.
+func (s *Search) completeGuides(ctx context.Context, q *search.Query) error {
+	return cmp.Or(s.trees[0].guide.Complete(ctx, q), s.trees[1].guide.Complete(ctx, q))
 }
 
 // aimAhead is aim for a car that leaves and arrives going forward. A barrier behind the start and one beyond the goal tell the guides,

@@ -122,7 +122,7 @@ func (s *Search) Search(ctx context.Context, q *search.Query, task Task) (Path, 
 	if forwardOnly {
 		path, err = s.searchAhead(ctx, q, &task, false)
 	}
-	if !errors.Is(err, ErrGaveUp) || forwardOnly && task.Effort != Thorough {
+	if !errors.Is(err, ErrGaveUp) || forwardOnly && task.Effort > Persistent {
 		return path, err
 	}
 	budget, err := s.aim(ctx, q, &task)
@@ -179,10 +179,13 @@ func isShut(err error) bool {
 	return shut
 }
 
-// persist follows an attempt that gave up with finer ones, and with ways round the place where it was stuck.
+// persist follows an attempt that gave up with longer and finer ones, and with ways round the place where it was stuck.
 func (s *Search) persist(ctx context.Context, q *search.Query, task *Task, level, budget int) (Path, error) {
-	if level < finest {
-		if path, err := s.attempt(ctx, q, task, level+1, budget); !errors.Is(err, ErrGaveUp) && !isShut(err) {
+	if err := s.completeGuides(ctx, q); err != nil {
+		return Path{}, err
+	}
+	for _, try := range [...]struct{ level, budget int }{{level, 4 * budget}, {min(level+1, finest), budget}} {
+		if path, err := s.attempt(ctx, q, task, try.level, try.budget); !errors.Is(err, ErrGaveUp) && !isShut(err) {
 			return path, err
 		}
 	}
@@ -190,7 +193,7 @@ func (s *Search) persist(ctx context.Context, q *search.Query, task *Task, level
 		return path, err
 	}
 	_, err := s.aim(ctx, q, task)
-	for err = cmp.Or(err, ErrGaveUp); level <= finest && errors.Is(err, ErrGaveUp); level++ {
+	for err, level = cmp.Or(err, ErrGaveUp), level+1; level <= finest && errors.Is(err, ErrGaveUp); level++ {
 		var path Path
 		if path, err = s.attempt(ctx, q, task, level, budget<<(level+1)); err == nil {
 			return path, nil
@@ -204,10 +207,8 @@ func (s *Search) persist(ctx context.Context, q *search.Query, task *Task, level
 
 // exhaust tries every motion, at finer levels for as long as the tree that dies is small.
 func (s *Search) exhaust(ctx context.Context, q *search.Query, task *Task) (Path, error) {
-	for i := range s.trees { // the way may lie far from the grid route
-		if err := s.trees[i].guide.Complete(ctx, q); err != nil {
-			return Path{}, err
-		}
+	if err := s.completeGuides(ctx, q); err != nil {
+		return Path{}, err
 	}
 	s.leaps = false
 	for level := standard; ; level++ {
