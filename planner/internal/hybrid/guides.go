@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/curves"
@@ -28,6 +29,9 @@ func (s *Search) completeGuides(ctx context.Context, q *search.Query) error {
 	return cmp.Or(s.trees[0].guide.Complete(ctx, q), s.trees[1].guide.Complete(ctx, q))
 }
 
+// errBarred is ErrGaveUp before any attempt, since the barriers of aimAhead leave no route.
+var errBarred = fmt.Errorf("%w at a barrier", ErrGaveUp)
+
 // aimAhead is aim for a car that leaves and arrives going forward. A barrier behind the start and one beyond the goal tell the guides,
 // which know no headings, that it cannot turn round in an aisle. With a choice, it leaves out one that shuts its end in.
 func (s *Search) aimAhead(ctx context.Context, q *search.Query, task *Task, hasChoice bool) (budget int, err error) {
@@ -40,7 +44,7 @@ func (s *Search) aimAhead(ctx context.Context, q *search.Query, task *Task, hasC
 			break
 		}
 	}
-	return 0, ErrGaveUp
+	return 0, errBarred
 }
 
 // barrier returns a line across a heading, just before or behind a cell. On each side it is as long as a half turn is wide, or ends at an obstacle.

@@ -117,13 +117,12 @@ const expansionWork = 200
 func (s *Search) Search(ctx context.Context, q *search.Query, task Task) (Path, error) {
 	defer s.release()
 	s.body, s.mostReverse, s.leaps, s.rocks = task.Body, task.MostReverse, true, false
-	var path Path
-	err, forwardOnly := ErrGaveUp, s.vehicle.Radius > 0 && task.MostReverse == 0
+	forwardOnly := s.vehicle.Radius > 0 && task.MostReverse == 0
 	if forwardOnly {
-		path, err = s.searchAhead(ctx, q, &task, false)
-	}
-	if !errors.Is(err, ErrGaveUp) || forwardOnly && task.Effort > Persistent {
-		return path, err
+		path, err := s.searchAhead(ctx, q, &task, false)
+		if !errors.Is(err, ErrGaveUp) || task.Effort > Persistent && !errors.Is(err, errBarred) {
+			return path, err
+		}
 	}
 	budget, err := s.aim(ctx, q, &task)
 	if err != nil {
@@ -133,7 +132,7 @@ func (s *Search) Search(ctx context.Context, q *search.Query, task Task) (Path, 
 	switch {
 	case !errors.Is(err, ErrGaveUp) || task.Effort == Brief:
 		return path, err
-	case task.Effort == Local && s.vehicle.Radius > 0:
+	case task.Effort == Local && s.vehicle.Radius > 0 && !forwardOnly:
 		return s.searchAhead(ctx, q, &task, true)
 	case task.Effort == Local:
 		return path, err
