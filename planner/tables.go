@@ -25,8 +25,8 @@ type tables struct {
 	survey    *tiles.Survey  // under way
 	surveyed  bool
 
-	// Once falling costs have spoilt a survey, later ones are of the lowest cost that each cell has had at any of them.
-	// Their landmarks stay admissible while obstacles come and go.
+	// Surveys are of the lowest cost that each cell has had at any of them, so their landmarks stay admissible while
+	// obstacles come and go. A huge map is spared that copy until falling costs have spoilt a survey.
 	costsFall bool
 	lowest    *search.Model
 }
@@ -48,7 +48,7 @@ func (r *router) forget(area image.Rectangle, cheaper bool) {
 
 // RestAfterPrepare is how many times as long as Prepare has taken a caller should wait before the next,
 // so that a map whose costs keep falling, as in SLAM, is not surveyed all the time.
-const RestAfterPrepare = 20
+const RestAfterPrepare = 100
 
 // Prepare builds the optional tables that make later plans faster: connected regions, jumps and landmarks.
 // If ctx ends first it returns ctx's error, and the next call goes on from there.
@@ -103,6 +103,8 @@ const (
 	mostLandmarkBytes    = 256 << 20
 )
 
+const mostCopiedCells = 16 << 20
+
 func (r *router) prepareLandmarks(ctx context.Context) (err error) {
 	t := &r.tables
 	if t.surveyed {
@@ -126,7 +128,7 @@ func (r *router) prepareLandmarks(ctx context.Context) (err error) {
 			t.jumps, t.surveyed = t.jumps.WithLandmarks(seed, wanted), true
 			return nil
 		}
-		if t.costsFall {
+		if t.costsFall || len(r.model.Cells) <= mostCopiedCells {
 			t.lowest = r.model.Lowest(t.lowest)
 		}
 		t.survey = tiles.NewSurvey(cmp.Or(t.lowest, r.model), r.options.heuristic(), seed, wanted, budget)
