@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"gridstar/planner/internal/curves"
 	"gridstar/planner/internal/drive"
 	"gridstar/planner/internal/safety"
+	"gridstar/planner/internal/searchtest"
 )
 
 // reckless is a drive that goes by way of one pose, whatever is there.
@@ -197,3 +199,25 @@ func TestPlannersWithOppositeRulesForUnknownSpaceShareACostmap(t *testing.T) {
 }
 
 func (reckless) Blend(_ *safety.Rule, in, out []curves.Pose) (_, _ []curves.Pose) { return in, out }
+
+func TestCheckingOnlyWhatHasChangedFindsWhatAWholeCheckDoes(t *testing.T) {
+	blocked := 0
+	searchtest.Seeds(t, 150, func(t *testing.T, random *rand.Rand) {
+		v, pose := randomVehicle(t, random, func(o *Options) { o.PoseSpacing = []float64{0, 0, 1}[random.IntN(3)] })
+		path, err := v.Plan(t.Context(), Request{Start: pose(), Goal: pose(), MaxWork: 200_000})
+		if err != nil {
+			return
+		}
+		for tracker := v.Track(path); err == nil; {
+			v.costs.Sense([]costmap.Cell{searchtest.Cell(random, v.grid.Geometry)}, nil)
+			err = v.Track(path).Check()
+			if part := tracker.Check(); (part == nil) != (err == nil) {
+				t.Fatalf("it finds %v, and a whole check %v", part, err)
+			}
+		}
+		blocked++
+	})
+	if blocked < 50 {
+		t.Errorf("only %d paths were blocked", blocked)
+	}
+}

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"image"
 	"slices"
 
 	"gridstar/costmap"
@@ -41,6 +42,9 @@ type Tracker struct {
 	motion  []station
 	given   int // the last station of the path's own poses
 	at      progress
+
+	safeFor *robot // and safeAt, the version of the costmap, when Check last found the rest safe
+	safeAt  uint64
 
 	viaStations     []int
 	reached, passed int // of those
@@ -111,16 +115,38 @@ func (t *Tracker) rest(at progress) (on curves.Pose, poses []curves.Pose, err er
 
 // Check returns nil if the rest of the path is safe on the costmap as it is now, or else ErrNoPath with the place.
 // Its ends may be as tight as they were when it was planned, and no tighter.
+// Once it has found the path safe, it looks only as far as later changes can matter.
 func (t *Tracker) Check() error {
 	p := t.planner
 	p.catchUp()
-	rule := t.rule()
-	on, poses, err := t.rest(t.at)
+	rule, part := t.rule(), *t
+	if t.safeFor == p.robot { // a new geometry makes a new robot
+		part.poses = t.poses[:t.motion[t.lastNear(p.costs.ChangesSince(t.safeAt).Area)].next+1]
+	}
+	on, poses, err := part.rest(t.at)
 	if err != nil {
 		return err
 	}
 	_, err = check(&rule, &p.scale, on, poses)
+	if err == nil {
+		t.safeFor, t.safeAt = p.robot, p.costs.Version()
+	}
 	return err
+}
+
+// lastNear returns the last station on the way to which the body may come near an area, or else the next.
+func (t *Tracker) lastNear(area image.Rectangle) int {
+	rule, frame := &t.planner.robot.rule, t.planner.scale.frame
+	area = area.Inset(-int(rule.Shape.Reach+rule.Margin) - 3)
+	last := len(t.motion) - 1
+	for to := frame.ToGrid(t.motion[last].Point()).Floor(); last > t.at.station+1; last-- {
+		from := frame.ToGrid(t.motion[last-1].Point()).Floor()
+		if (image.Rectangle{Min: from, Max: to}).Canon().Inset(-1).Overlaps(area) {
+			break
+		}
+		to = from
+	}
+	return last
 }
 
 // rule returns the safety rule with the allowances that the path was planned with.

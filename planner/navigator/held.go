@@ -46,8 +46,9 @@ func (n *Navigator) watchPath(now time.Time) *Report {
 	}
 	if h.version != n.costmap.Version() {
 		mayReachGoal := n.mayReachGoal(h.Path(), h.version)
+		h.whole = h.whole.Retrack(n.planner)
+		blocked := h.whole.Check() != nil // if only behind the robot, a new path leaves that part out
 		h.version = n.costmap.Version()
-		blocked := h.whole.Retrack(n.planner).Check() != nil // if only behind the robot, a new path leaves that part out
 		n.searchDue = n.searchDue || blocked || mayReachGoal
 		if blocked && h.Check() != nil {
 			if h.usable() {
