@@ -51,6 +51,8 @@ func TestExampleFileIsTheSchema(t *testing.T) {
 	}
 }
 
+var terse = strings.NewReplacer("a number from ", "", "a whole number from ", "whole, ", `, or "" for none`, "", ", or [] for none", "")
+
 func TestReferenceIsTheSchema(t *testing.T) {
 	const path, marker = "../docs/settings.md", "<!-- The rest is written from config/schema.go by: go test ./config -update -->\n"
 	var text strings.Builder
@@ -59,7 +61,7 @@ func TestReferenceIsTheSchema(t *testing.T) {
 	for _, section := range schema(new(Defaults())) {
 		fmt.Fprintf(&text, "\n## %s\n\n| Key | Default | Takes | Meaning |\n|---|---|---|---|\n", section.title)
 		for _, s := range section.settings {
-			fmt.Fprintf(&text, "| `%s` | `%s` | %s | %s |\n", s.key, s.value, s.value.accepts(), s.doc)
+			fmt.Fprintf(&text, "| `%s` | `%s` | %s | %s |\n", s.key, s.value, terse.Replace(s.value.accepts()), s.doc)
 		}
 	}
 	holdTo(t, path, text.String())
