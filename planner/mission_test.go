@@ -273,3 +273,16 @@ func TestALeapOfThePoseSkipsNoViaPoint(t *testing.T) {
 		t.Errorf("%d via points count as passed", tracker.ViaPassed())
 	}
 }
+
+func TestACarThatPassesNearItsCuspSkipsNoViaPoint(t *testing.T) {
+	v := newVehicle(t, walled(12, 8, 0.05), MotionReedsShepp, 0.8, car, func(o *Options) { o.OneDirectionAtATime, o.ApproachDistance = true, -1 })
+	request := trip(3, 4, math.Pi/2, 3, 3, math.Pi/2)
+	request.Via, request.CuspTolerance = []Via{{costmap.Pose{X: 9, Y: 4, Yaw: -math.Pi / 2}, true}}, 0.1
+	held := mustPlan(t, v.Planner, request)
+	if !held.Partial || held.Length < 12 {
+		t.Fatalf("the first part has %v m", held.Length)
+	}
+	if path, err := v.Replan(t.Context(), request, held, 0.1); err != nil || path.WholeLength() < 12 {
+		t.Errorf("%v m are left, with error %v", path.WholeLength(), err)
+	}
+}

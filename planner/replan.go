@@ -182,9 +182,11 @@ func (t *Tracker) viaIn(poses, joining []curves.Pose) (indices []int) {
 	return indices
 }
 
-// placeOf returns where a request's start is along the path. A robot at the end of a Partial path is on its next part.
+// placeOf returns where a request's start is along the path. A robot at the end of a Partial path is on its next part,
+// unless it has yet to reach a via point of this one.
 func (t *Tracker) placeOf(request Request) progress {
-	if !t.path.Partial || t.motion[t.given].Point().Distance(request.Start.Point()) > request.CuspTolerance {
+	viaAhead := t.reached < len(t.path.ViaIndices)
+	if !t.path.Partial || viaAhead || t.motion[t.given].Point().Distance(request.Start.Point()) > request.CuspTolerance {
 		return t.nearest(request.Start, t.at, t.upToVia(t.reached, t.given))
 	}
 	last := min(t.given+1, len(t.motion)-1)
