@@ -286,3 +286,25 @@ func TestACarThatPassesNearItsCuspSkipsNoViaPoint(t *testing.T) {
 		t.Errorf("%v m are left, with error %v", path.WholeLength(), err)
 	}
 }
+
+func TestACarRejoinsItsPathBeforeAViaPoint(t *testing.T) {
+	v, random := newVehicle(t, walled(10, 10, 0.05), MotionReedsShepp, 0.8, car), rand.New(rand.NewPCG(3, 3))
+	pose := func() costmap.Pose {
+		return costmap.Pose{X: 4 + 2*random.Float64(), Y: 4 + 2*random.Float64(), Yaw: 6 * random.Float64()}
+	}
+	for range 20 {
+		request := Request{Start: pose(), Via: []Via{{Pose: pose()}}, Goal: pose()}
+		held := mustPlan(t, v.Planner, request)
+		tracker := v.Track(held)
+		for _, at := range held.Poses[:held.ViaIndices[0]] {
+			request.Start = costmap.Pose{X: at.X + 0.04*random.NormFloat64(), Y: at.Y + 0.04*random.NormFloat64(), Yaw: at.Yaw + 0.1*random.NormFloat64()}
+			tracker.Advance(request.Start)
+			path, _ := tracker.Rejoin(t.Context(), request)
+			for _, i := range path.ViaIndices {
+				if miss := path.Poses[i].Point().Distance(request.Via[0].Point()); miss > trackingDistance {
+					t.Fatalf("%+v: the via point is missed by %v m", request, miss)
+				}
+			}
+		}
+	}
+}

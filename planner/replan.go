@@ -151,12 +151,12 @@ func (t *Tracker) keep(whole *call) (Path, bool) {
 }
 
 // joinable returns as much of the rest of the path as a way back to it may replace. That may pass through
-// a via point only if the robot is on track, and the point has no heading.
+// a via point only if the robot is on track, and the point has no heading. A car's never may, since it need not follow the path.
 func (t *Tracker) joinable(rest []curves.Pose, robot curves.Pose) []curves.Pose {
 	b := &t.path.basis
 	onTrack := t.planner.scale.inMetres(robot.Point().Distance(rest[0].Point())) <= trackingDistance
 	for i := t.passed; i < len(b.viaAt); i++ {
-		if !onTrack || b.asked.Via[t.path.ViaPassed+i].HasHeading {
+		if !onTrack || t.planner.options.MotionModel.isCar() || b.asked.Via[t.path.ViaPassed+i].HasHeading {
 			return rest[:max(1, len(rest)-(len(t.poses)-1-b.viaAt[i]))]
 		}
 	}
