@@ -248,3 +248,17 @@ func TestAZoneThatOnlyStopsAManoeuvreIsNamed(t *testing.T) {
 		t.Errorf("got %+v", why)
 	}
 }
+
+func TestAPolygonThatOvershootsInAnAisleFinishesItsTurn(t *testing.T) {
+	v := newVehicle(t, walled(14, 9, 0.05, [4]float64{3, 3, 11, 6}), MotionGrid, 0, box(0.2, 0.4, 0.2))
+	setZones(t, v.Planner, lane("", 3, 0, 11, 3, 0))
+	request := trip(5, 1.5, 0, 6, 1.5, 2)
+	held, _ := v.mustDrive(t, request)
+	request.Start.X, request.CuspTolerance = 6.04, 0.1
+	for ; request.Start.Yaw < 2; request.Start.Yaw += 0.3 {
+		var err error
+		if held, err = v.Replan(t.Context(), request, held, 0.1); err != nil || held.Length > 0.01 {
+			t.Fatalf("with heading %v it is to drive %v m, with error %v", request.Start.Yaw, held.Length, err)
+		}
+	}
+}

@@ -64,7 +64,8 @@ func (p *Planner) Track(path Path) *Tracker {
 		t.poses = append(t.poses, path.basis.beyond...)
 	}
 	at := station{Pose: t.poses[0]}
-	if start := path.basis.asked.Start; start.Point() == at.Point() && path.basis.robot != nil {
+	// A kept path may begin beside the robot. One that turns on the spot still has to turn to its first pose.
+	if start := path.basis.asked.Start; path.basis.robot != nil && (start.Point() == at.Point() || path.basis.motions.model == MotionGrid) {
 		at.Yaw = start.Yaw
 	}
 	t.motion = append(make([]station, 0, 2*len(t.poses)+1), at)
