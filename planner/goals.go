@@ -34,9 +34,8 @@ type choice struct {
 // planCheapest returns the path to the goal that one search finds cheapest. If the body's way there turns out dearer
 // than the route, or shut, it goes on to the next.
 func (c *call) planCheapest(start end) (Path, error) {
-	choices := c.choices(&start)
+	choices, best := c.choices(&start)
 	c.keepToLanes(&start, false)
-	var best Path
 	for len(choices) > 0 {
 		cells := make([]costmap.Cell, len(choices))
 		for i := range choices {
@@ -69,7 +68,8 @@ func (c *call) planCheapest(start end) (Path, error) {
 }
 
 // choices returns the ends of the goals that the robot fits at, or near enough to, the nearest first.
-func (c *call) choices(start *end) (choices []choice) {
+// For docks that it is lined up with already, it returns the cheapest path instead.
+func (c *call) choices(start *end) (choices []choice, docking Path) {
 	for index := range 1 + len(c.request.OtherGoals) {
 		one := c.toGoal(index)
 		goal, err := one.goal(one.request, start, &one.request.Start)
@@ -80,13 +80,17 @@ func (c *call) choices(start *end) (choices []choice) {
 			}
 			goal = near
 		}
-		if one.lineUp(&goal) == nil {
+		if path, ok := one.dockFromHere(start, &goal); ok {
+			if docking.Poses == nil || path.Cost < docking.Cost {
+				docking = path
+			}
+		} else if one.lineUp(&goal) == nil {
 			one.keepToLanes(&goal, true)
 			choices = append(choices, choice{index, goal})
 		}
 	}
 	slices.SortStableFunc(choices, func(a, b choice) int { return cmp.Compare(a.core.Distance(start.core), b.core.Distance(start.core)) })
-	return choices
+	return choices, docking
 }
 
 // orFirstGoal returns the best path if there is one. If no goal can be reached, the first one says why.

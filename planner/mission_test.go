@@ -308,3 +308,13 @@ func TestACarRejoinsItsPathBeforeAViaPoint(t *testing.T) {
 		}
 	}
 }
+
+func TestARobotThatIsLinedUpWithOneOfSeveralDocksDrivesOn(t *testing.T) {
+	everyDrive(t, walled(10, 8, 0.05), func(t *testing.T, v vehicle) {
+		request := trip(6.8, 4.01, 0.02, 3, 2, 0)
+		request.OtherGoals = []costmap.Pose{{X: 7.3, Y: 4}}
+		if path := mustPlan(t, v.Planner, request); path.GoalIndex != 1 || path.Length > 0.51 {
+			t.Errorf("it drives %v m to goal %d", path.Length, path.GoalIndex)
+		}
+	}, func(o *Options) { o.ApproachDistance = 1 })
+}
