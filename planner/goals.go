@@ -73,7 +73,7 @@ func (c *call) choices(start *end) (choices []choice, docking Path) {
 	for index := range 1 + len(c.request.OtherGoals) {
 		one := c.toGoal(index)
 		goal, err := one.goal(one.request, start, &one.request.Start)
-		if err != nil {
+		if err != nil || c.request.Tolerance > 0 && c.router.regions().At(goal.cell) != c.router.regions().At(start.cell) {
 			near, found := one.nearGoal(one.request, start, &goal)
 			if !found {
 				continue
@@ -97,6 +97,9 @@ func (c *call) choices(start *end) (choices []choice, docking Path) {
 func (c *call) orFirstGoal(best Path, err error) (Path, error) {
 	if best.Poses != nil {
 		best.Message += fmt.Sprintf("; the cheapest of the %d goals is %v", 1+len(c.request.OtherGoals), c.asked.GoalAt(best.GoalIndex).Point())
+		if best.GoalOffset > 0 {
+			best.Message += "; it ends " + c.scale.text(best.GoalOffset) + " from that"
+		}
 		return best, nil
 	}
 	if !errors.Is(err, ErrNoPath) {

@@ -318,3 +318,15 @@ func TestARobotThatIsLinedUpWithOneOfSeveralDocksDrivesOn(t *testing.T) {
 		}
 	}, func(o *Options) { o.ApproachDistance = 1 })
 }
+
+func TestAToleranceReachesAnyOfSeveralGoalsThatAreCutOff(t *testing.T) {
+	grid := walled(10, 8, 0.05)
+	paint(grid, [4]float64{6, 0, 6.3, 8}, costmap.OccupancyUnknown)
+	everyDrive(t, grid, func(t *testing.T, v vehicle) {
+		request := trip(1, 4, 0, 9, 4, 0)
+		request.OtherGoals, request.Tolerance = []costmap.Pose{{X: 7.2, Y: 4}}, 2.2
+		if path := mustPlan(t, v.Planner, request); path.GoalIndex != 1 || !strings.Contains(path.Message, "; it ends 1.") {
+			t.Errorf("it leads to goal %d: %s", path.GoalIndex, path.Message)
+		}
+	})
+}
