@@ -35,6 +35,9 @@ type choice struct {
 // than the route, or shut, it goes on to the next.
 func (c *call) planCheapest(start end) (Path, error) {
 	choices, best := c.choices(&start)
+	if err := c.ctx.Err(); err != nil {
+		return Path{}, stopped(err)
+	}
 	c.keepToLanes(&start, false)
 	for len(choices) > 0 {
 		cells := make([]costmap.Cell, len(choices))
@@ -70,7 +73,7 @@ func (c *call) planCheapest(start end) (Path, error) {
 // choices returns the ends of the goals that the robot fits at, or near enough to, the nearest first.
 // For docks that it is lined up with already, it returns the cheapest path instead.
 func (c *call) choices(start *end) (choices []choice, docking Path) {
-	for index := range 1 + len(c.request.OtherGoals) {
+	for index := 0; index <= len(c.request.OtherGoals) && c.ctx.Err() == nil; index++ {
 		one := c.toGoal(index)
 		goal, err := one.goal(one.request, start, &one.request.Start)
 		if err != nil || c.request.Tolerance > 0 && c.router.regions().At(goal.cell) != c.router.regions().At(start.cell) {

@@ -1,12 +1,14 @@
 package planner
 
 import (
+	"context"
 	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/searchtest"
@@ -329,4 +331,22 @@ func TestAToleranceReachesAnyOfSeveralGoalsThatAreCutOff(t *testing.T) {
 			t.Errorf("it leads to goal %d: %s", path.GoalIndex, path.Message)
 		}
 	})
+}
+
+func TestGoalsFarOffTheMapKeepTheDeadline(t *testing.T) {
+	v := newVehicle(t, walled(10, 8, 0.05), MotionGrid, 0, box(0.5, 0.5, 0.33))
+	request := trip(1, 4, 0, 9e4, 4, 0)
+	request.Tolerance = 1e5
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
+	defer cancel()
+	if _, err := v.Plan(ctx, request); err != nil {
+		t.Fatal(err)
+	}
+	cancel()
+	request.OtherGoals = slices.Repeat([]costmap.Pose{request.Goal}, MaxPoints-1)
+	c := v.begin(ctx, request)
+	start, _ := c.start(request, nil)
+	if choices, _ := c.choices(&start); len(choices) > 0 {
+		t.Errorf("%d goals are looked at after the end", len(choices))
+	}
 }

@@ -94,11 +94,16 @@ func (e ends) toleranceFrom(goal costmap.Point, cutOff bool) func(costmap.Point)
 	if cutOff {
 		halfWidth = e.scale.inCells(costs.Radius()) / 2
 	}
+	across := float64(e.scale.geometry.Width + e.scale.geometry.Height)
 	return func(to costmap.Point) bool {
 		const stepsPerCell = 4
-		steps, inside := math.Ceil(goal.Distance(to)*stepsPerCell)+1, true
+		from := goal
+		if distance := goal.Distance(to); distance > across { // all that is further is off the map
+			from = to.Lerp(goal, across/distance)
+		}
+		steps, inside := math.Ceil(from.Distance(to)*stepsPerCell)+1, true
 		for step := 0.0; step <= steps; step++ {
-			at := goal.Lerp(to, step/steps)
+			at := from.Lerp(to, step/steps)
 			cost := costs.At(at.Floor())
 			inside = inside && cost >= costmap.Lethal && !cutOff
 			if !inside && cost == costmap.Lethal || cost == costmap.Inscribed && costs.Clearance(at, at, halfWidth) < halfWidth {
