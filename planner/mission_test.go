@@ -350,3 +350,18 @@ func TestGoalsFarOffTheMapKeepTheDeadline(t *testing.T) {
 		t.Errorf("%d goals are looked at after the end", len(choices))
 	}
 }
+
+func TestACarsWayBackToItsPathLeavesTheApproachStraight(t *testing.T) {
+	v := newVehicle(t, walled(10, 10, 0.05), MotionReedsShepp, 0.8, car, func(o *Options) { o.ApproachDistance = 1 })
+	request, random := trip(3, 7, -math.Pi/2, 6, 4, 0), rand.New(rand.NewPCG(4, 4))
+	held := mustPlan(t, v.Planner, request)
+	for _, at := range held.Poses[:len(held.Poses)-20] {
+		request.Start = costmap.Pose{X: at.X + 0.04*random.NormFloat64(), Y: at.Y + 0.04*random.NormFloat64(), Yaw: at.Yaw + 0.1*random.NormFloat64()}
+		path, _ := v.Track(held).Rejoin(t.Context(), request)
+		for _, pose := range path.Poses {
+			if pose.X > 5.01 && math.Abs(pose.Yaw) > 1e-6 {
+				t.Fatalf("from %+v it passes %+v", request.Start, pose)
+			}
+		}
+	}
+}

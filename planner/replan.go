@@ -151,16 +151,22 @@ func (t *Tracker) keep(whole *call) (Path, bool) {
 }
 
 // joinable returns as much of the rest of the path as a way back to it may replace. That may pass through
-// a via point only if the robot is on track, and the point has no heading. A car's never may, since it need not follow the path.
+// a via point only if the robot is on track, and the point has no heading. A car's never may, since it need not follow the path,
+// nor may it replace any of a dock's approach.
 func (t *Tracker) joinable(rest []curves.Pose, robot curves.Pose) []curves.Pose {
 	b := &t.path.basis
 	onTrack := t.planner.scale.inMetres(robot.Point().Distance(rest[0].Point())) <= trackingDistance
+	isCar := t.planner.options.MotionModel.isCar()
 	for i := t.passed; i < len(b.viaAt); i++ {
-		if !onTrack || t.planner.options.MotionModel.isCar() || b.asked.Via[t.path.ViaPassed+i].HasHeading {
+		if !onTrack || isCar || b.asked.Via[t.path.ViaPassed+i].HasHeading {
 			return rest[:max(1, len(rest)-(len(t.poses)-1-b.viaAt[i]))]
 		}
 	}
-	return rest
+	last := len(rest) - 1
+	for left := t.planner.scale.inCells(math.Abs(b.motions.approach)); isCar && last > 0 && left > border; last-- {
+		left -= rest[last].Point().Distance(rest[last-1].Point())
+	}
+	return rest[:last+1]
 }
 
 // viaIn returns where the via points that are still to come lie in poses that end as the path does, and begin with a way back to it.
