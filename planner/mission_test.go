@@ -365,3 +365,21 @@ func TestACarsWayBackToItsPathLeavesTheApproachStraight(t *testing.T) {
 		}
 	}
 }
+
+func TestAFollowerThatCutsACornerPassesItsViaPoint(t *testing.T) {
+	const lookahead = 0.4
+	p, request := build(t, walled(8, 6, 0.05), disc(0.2)), trip(1, 2, 0, 1, 3, math.Pi)
+	request.Via = through(6, 2.5)
+	path := mustPlan(t, p, request)
+	tracker, robot := p.Track(path), request.Start
+	for _, carrot := range path.Poses {
+		if distance := robot.Point().Distance(carrot.Point()); distance > lookahead {
+			at := carrot.Point().Lerp(robot.Point(), lookahead/distance)
+			robot.X, robot.Y = at.X, at.Y
+		}
+		tracker.Advance(robot)
+	}
+	if tracker.ViaPassed() != 1 {
+		t.Error("the via point is still ahead at the path's end")
+	}
+}

@@ -13,17 +13,19 @@ type progress struct {
 	share   float64
 }
 
+// farthest is how far, in metres, a robot that follows its path may be from it.
+const farthest = 0.5
+
 // Advance notes where the robot is. A robot that is far from the path makes no progress, and none leaps
 // much further along the path than it has moved, or past a via point, so that one bad pose cannot skip a hairpin.
 func (t *Tracker) Advance(robot costmap.Pose) {
-	const farthest = 0.5 // metres
 	last, ahead := t.at.station+1, 2*(farthest+t.poseAt(t.at).Point().Distance(robot.Point()))
 	for ; last < t.given && ahead > 0; last++ {
 		ahead -= t.motion[last].Point().Distance(t.motion[last+1].Point())
 	}
 	reached := t.reached
 	at := t.nearest(robot, t.at, t.upToVia(reached, last))
-	for reached < len(t.viaStations) && t.viaStations[reached] <= t.given && t.isJustBefore(at, t.viaStations[reached]) {
+	for reached < len(t.viaStations) && t.viaStations[reached] <= t.given && t.reaches(robot, at, reached, last) {
 		if t.poseAt(at).Point().Distance(robot.Point()) > 2*farthest {
 			break
 		}
@@ -44,6 +46,7 @@ func (t *Tracker) Advance(robot costmap.Pose) {
 
 // ViaPassed returns how many of the request's via points the robot has passed. It has passed one when [Tracker.Advance] has seen it
 // within 0.15 m along the path, or within the request's CuspTolerance, and it has taken any heading there or driven on.
+// One that cuts the corner has passed it if it came within 0.5 m along the path, and is plainly on the way that follows.
 func (t *Tracker) ViaPassed() int { return t.path.ViaPassed + t.passed }
 
 // upToVia returns the station of one of the path's via points, if there is one before a last station, or else that.
@@ -54,8 +57,23 @@ func (t *Tracker) upToVia(via, last int) int {
 	return last
 }
 
-func (t *Tracker) isJustBefore(at progress, station int) bool {
-	left, from := max(trackingDistance, t.path.basis.asked.CuspTolerance), t.poseAt(at).Point()
+// reaches reports whether a robot with some progress is at a via point, or has cut the corner there.
+func (t *Tracker) reaches(robot costmap.Pose, at progress, via, last int) bool {
+	const lead = 0.1 // metres
+	station := t.viaStations[via]
+	if t.isWithin(max(trackingDistance, t.path.basis.asked.CuspTolerance), at, station) {
+		return true
+	}
+	if station >= last || !t.isWithin(farthest, at, station) {
+		return false
+	}
+	after := t.nearest(robot, progress{station: station}, t.upToVia(via+1, last))
+	return t.poseAt(after).Point().Distance(robot.Point())+lead < t.poseAt(at).Point().Distance(robot.Point())
+}
+
+// isWithin reports whether a station is at most some metres further along the path.
+func (t *Tracker) isWithin(left float64, at progress, station int) bool {
+	from := t.poseAt(at).Point()
 	for i := at.station + 1; i <= station && left >= 0; i++ {
 		left, from = left-from.Distance(t.motion[i].Point()), t.motion[i].Point()
 	}
