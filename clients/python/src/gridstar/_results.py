@@ -22,7 +22,7 @@ class Path:
         poses: Rows of x, y and yaw in the map's frame.
         cells: Rows of column and row: the grid route before smoothing.
         length: The length of poses.
-        cost: The cost of cells.
+        cost: What the planner minimised to choose it, in weighted metres, with a car's penalties.
         body_clearance: The least gap from the body to an obstacle, capped at 0.3.
         min_clearance: From poses to the nearest lethal cell's centre, capped at the reach of inflation.
         goal_offset: How far default_tolerance moved the goal.
