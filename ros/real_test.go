@@ -25,9 +25,9 @@ maps.publish(grid)
 rospy.Service('/static_map', GetMap, lambda request: [grid])
 rospy.Subscriber('/robot1/p/plan', Path, lambda path: print('path in ' + path.header.frame_id))
 plan = rospy.ServiceProxy('/robot1/p/make_plan', GetPlan, persistent=True)
-print(f'poses {[len(plan().plan.poses) for _ in range(3)]}')  # one write, since the callback prints too
-print('radius ' + str(rospy.get_param_cached('/robot1/p/robot_radius')))
+rospy.get_param_cached('/robot1/p/robot_radius')
 rospy.set_param('/robot1/p/zones', {'a<b': [1, 2.5, True, '', 'é"&', {}], 'far': float('inf')})
+print(f'poses {[len(plan().plan.poses) for _ in range(3)]}')  # one write, since the callback prints too
 while rospy.get_param_cached('/robot1/p/robot_radius') != 0.25:
     rospy.sleep(0.01)
 print('radius changed')

@@ -96,7 +96,8 @@ def test_the_origin_moves_and_turns_the_grid(planner, room):
     want = planner.plan((0.62, 0.62), (3.42, 0.62)).cells
     planner.set_map(room, resolution=0.05, origin=(10, -5))
     assert np.array_equal(planner.plan((10.62, -4.38), (13.42, -4.38)).cells, want)
-    planner.set_map(room, resolution=0.05, origin=(0, 0, np.pi / 2))
+    with pytest.warns(gridstar.GridstarWarning, match="yaw of 1.57"):
+        planner.set_map(room, resolution=0.05, origin=(0, 0, np.pi / 2))
     assert np.array_equal(planner.plan((-0.62, 0.62), (-0.62, 3.42)).cells, want)
 
 
