@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"image"
+	"time"
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/jps"
@@ -46,9 +47,16 @@ func (r *router) forget(area image.Rectangle, cheaper bool) {
 	}
 }
 
-// RestAfterPrepare is how many times as long as Prepare has taken a caller should wait before the next,
-// so that a map whose costs keep falling, as in SLAM, is not surveyed all the time.
-const RestAfterPrepare = 100
+// NextPrepare returns the earliest time for another Prepare, after one that began and ended as given. due is its own last
+// result, at first the zero time. A map whose costs keep falling, as in SLAM, is then prepared for a hundredth of the time.
+// A second is allowed on top of that, since a live costmap needs a few surveys before its tables last.
+func NextPrepare(due, began, ended time.Time) time.Time {
+	const restPerWork, burst = 100, time.Second
+	if rested := began.Add(-restPerWork * burst); due.Before(rested) {
+		due = rested
+	}
+	return due.Add(restPerWork * ended.Sub(began))
+}
 
 // Prepare builds the optional tables that make later plans faster: connected regions, jumps and landmarks.
 // If ctx ends first it returns ctx's error, and the next call goes on from there.

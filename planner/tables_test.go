@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/searchtest"
@@ -100,6 +101,25 @@ func TestLandmarksOutliveObstaclesThatComeAndGo(t *testing.T) {
 	door := image.Rect(200, 10, 202, 40)
 	if err := p.costs.Patch(door, make([]int8, door.Dx()*door.Dy())); err != nil || mustPlan(t, p, request).Length > 3 || p.router.tables.landmarks != nil {
 		t.Errorf("a new door is missed, or leaves the landmarks: %v", err)
+	}
+}
+
+func TestSurveysFollowEachOtherAtFirstAndThenTakeAHundredth(t *testing.T) {
+	const survey, hours = 100 * time.Millisecond, 10
+	start := time.Unix(1e9, 0)
+	now, due, surveys := start, time.Time{}, 0
+	for ; now.Before(start.Add(hours * time.Hour)); surveys++ {
+		due = NextPrepare(due, now, now.Add(survey))
+		now = now.Add(survey)
+		if due.After(now) {
+			now = due
+			if surveys < 10 {
+				t.Fatalf("survey %d is followed by a rest", surveys+1)
+			}
+		}
+	}
+	if spent := time.Duration(surveys) * survey; spent != hours*time.Hour/100+time.Second {
+		t.Errorf("surveys took %v of %d hours", spent, hours)
 	}
 }
 

@@ -134,7 +134,7 @@ func (s *session) buildTablesWhenIdle(ctx context.Context) (stop func()) {
 		defer close(done)
 		began := time.Now()
 		if s.planner.Prepare(ctx) == nil { // an interrupted one goes on next time
-			s.restEnd = time.Now().Add(planner.RestAfterPrepare * time.Since(began))
+			s.restEnd = planner.NextPrepare(s.restEnd, began, time.Now())
 		}
 	})
 	return func() {

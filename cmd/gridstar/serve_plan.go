@@ -160,6 +160,7 @@ func (s *session) appendAnswer(buffer []byte, a *answer) []byte {
 // withoutTurns returns one pose for each place on the path, and where the via points are among them.
 // It is the last pose there, or else that of a via point with a heading, unless the path ends there.
 func (a *answer) withoutTurns() (poses []costmap.Pose, viaIndices []int) {
+	poses = make([]costmap.Pose, 0, len(a.Poses))
 	hasViaHeading := false
 	for i, pose := range a.Poses {
 		if i == 0 || pose.Point() != a.Poses[i-1].Point() {

@@ -106,7 +106,7 @@ func (l *loop) collect() {
 		case w.isTables && t.cancelled:
 			w.tablesAt = t.began
 		case w.isTables && time.Since(t.began) >= leastSurvey:
-			w.restEnd = time.Now().Add(planner.RestAfterPrepare * time.Since(t.began))
+			w.restEnd = planner.NextPrepare(w.restEnd, t.began, time.Now())
 			go debug.FreeOSMemory() // the map's message and the survey's scratch
 		case !t.cancelled && !l.inbox.hasGoal():
 			w.grace = 0

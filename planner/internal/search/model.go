@@ -2,6 +2,7 @@
 package search
 
 import (
+	"bytes"
 	"cmp"
 	"image"
 	"math"
@@ -130,7 +131,8 @@ func (m *Model) Uniform(area image.Rectangle) bool {
 func (m *Model) Undercuts(other *Model, area image.Rectangle) bool {
 	for y := area.Min.Y; y < area.Max.Y; y++ {
 		first := m.Index(area.Min.X, y)
-		if m.firstUnder(other, first, first+area.Dx()) < first+area.Dx() {
+		end := first + area.Dx()
+		if !bytes.Equal(m.Cells[first:end], other.Cells[first:end]) && m.firstUnder(other, first, end) < end {
 			return true
 		}
 	}
