@@ -21,8 +21,9 @@ type Body struct {
 	Stride float64
 
 	field     *field
-	circles   []circle
-	bounds    []float64 // scratch: for each circle, a lower bound on its gap
+	heads     []circle  // circles that are always read, the core first
+	families  []family  // of each head
+	gaps      []float64 // scratch, with room for every circle
 	uncovered float64   // how much nearer than the circles the outline may be
 	boxLength float64   // of a rectangle whose sides lie along its axes; 0 for any other body
 	tiny      bool      // the field is too coarse for the body, which covers few cells anyway
@@ -33,6 +34,9 @@ type Body struct {
 
 const nearnessSteps = 64
 
+// headTolerance is how far the other circles may reach outside the heads, as a share of the core's radius.
+const headTolerance = 0.4
+
 // New returns the body that a rule judges. Only one that spins, by turning on the spot, has a SpinGap.
 func New(rule *safety.Rule, spins bool) *Body {
 	const usualStride, leastTolerance = 0.1, 0.25 // metres, and cells
@@ -40,11 +44,12 @@ func New(rule *safety.Rule, spins bool) *Body {
 	resolution, robot := costs.Geometry().Resolution, costs.Body()
 	core := circle{centre: robot.Core.Scale(1 / resolution), radius: robot.CoreRadius / resolution}
 	b := &Body{Rule: rule, Stride: max(usualStride/resolution, 0.25), tiny: rule.Shape.Reach < 2}
-	b.circles, b.uncovered = inscribe(rule.Shape.Outline, core, max(leastTolerance, core.radius/50))
+	circles, uncovered := inscribe(rule.Shape.Outline, core, max(leastTolerance, core.radius/50))
+	b.heads, b.families = group(circles, core.radius*headTolerance)
+	b.uncovered, b.gaps = uncovered, make([]float64, len(circles))
 	if isBox(rule.Shape.Outline) {
 		b.boxLength = rule.Shape.Length
 	}
-	b.bounds = make([]float64, len(b.circles))
 
 	// Nearness decays as inflation does, but is shifted to end at nothing, so that small moves never meet a step.
 	decay := max(costs.Options().CostScalingFactor, 1e-3)
@@ -87,14 +92,14 @@ func (b *Body) Forget(changed image.Rectangle) { b.field.forget(changed) }
 
 // Core returns where the centre of the body's core is at a pose.
 func (b *Body) Core(pose curves.Pose) costmap.Point {
-	if centre := b.circles[0].centre; centre != (costmap.Point{}) {
+	if centre := b.heads[0].centre; centre != (costmap.Point{}) {
 		return pose.Point().Add(centre.Rotate(curves.Heading(pose.Yaw)))
 	}
 	return pose.Point()
 }
 
 // CoreRadius returns the radius of the largest circle inside the body.
-func (b *Body) CoreRadius() float64 { return b.circles[0].radius }
+func (b *Body) CoreRadius() float64 { return b.heads[0].radius }
 
 // Roomy returns the gap from which nearness costs nothing.
 func (b *Body) Roomy() float64 { return b.roomy }
@@ -121,25 +126,12 @@ func (b *Body) gap(at, heading costmap.Point) float64 {
 	if b.tiny {
 		return b.Rule.Gap(curves.At(at, math.Atan2(heading.Y, heading.X)), b.horizon).Gap
 	}
-	circles, bounds := b.circles, b.bounds[:len(b.circles)]
-	bounds[0] = b.field.distance(at.Add(circles[0].centre.Rotate(heading))) - circles[0].radius
-	least := min(b.horizon, bounds[0])
-	enough := b.surely(least)
-	for i := 1; i < len(circles); {
-		c := &circles[i]
-		parent := bounds[c.parent]
-		if parent-c.spread >= enough {
-			i = c.end
-			continue
+	gaps := b.gaps[:len(b.heads)]
+	least := min(b.horizon, b.field.gaps(at, heading, b.heads, gaps))
+	for i, head := range gaps {
+		if f := &b.families[i]; head-f.spread < b.surely(least) {
+			least = min(least, b.field.gaps(at, heading, f.members, b.gaps[len(gaps):]))
 		}
-		bounds[i] = parent - c.overhang
-		if bounds[i] < enough {
-			bounds[i] = b.field.distance(at.Add(c.centre.Rotate(heading))) - c.radius
-			if bounds[i] < least {
-				least, enough = bounds[i], b.surely(bounds[i])
-			}
-		}
-		i++
 	}
 	return least
 }

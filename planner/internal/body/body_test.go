@@ -122,8 +122,8 @@ func TestAFewCirclesFillABodyOfAnySize(t *testing.T) {
 	for _, resolution := range []float64{0.01, 0.05, 0.5} {
 		car := costmap.DefaultOptions()
 		car.Footprint = safetytest.Box(3.6, 0.9, 0.9, 0.9)
-		if b := newBody(t, searchtest.Blank(10, 10, resolution), car); len(b.circles) > 50 || b.uncovered > max(0.25, 0.02/resolution) {
-			t.Errorf("on %v m cells, %d circles leave %v cells uncovered", resolution, len(b.circles), b.uncovered)
+		if b := newBody(t, searchtest.Blank(10, 10, resolution), car); len(b.gaps) > 50 || b.uncovered > max(0.25, 0.02/resolution) {
+			t.Errorf("on %v m cells, %d circles leave %v cells uncovered", resolution, len(b.gaps), b.uncovered)
 		}
 	}
 }

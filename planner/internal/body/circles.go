@@ -1,6 +1,7 @@
 package body
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -11,12 +12,17 @@ import (
 type circle struct {
 	centre costmap.Point
 	radius float64
-	// No point of it is further than overhang outside an earlier circle, its parent.
-	parent   int
-	overhang float64
-	// Its descendants follow it, up to end. None of them is further than spread outside its parent.
-	end    int
-	spread float64
+}
+
+// beyond returns how far a circle reaches outside another.
+func (c circle) beyond(other circle) float64 {
+	return c.centre.Distance(other.centre) + c.radius - other.radius
+}
+
+// family is the circles that are nearest to being covered by one head. None reaches further than spread outside it.
+type family struct {
+	members []circle
+	spread  float64
 }
 
 const mostCircles = 128
@@ -44,34 +50,39 @@ func inscribe(outline costmap.Outline, core circle, tolerance float64) (circles 
 		}
 		next = largestAt(outline, samples[farthest], core.radius)
 	}
-	slices.SortStableFunc(circles[1:], func(a, b circle) int { return int(math.Round(b.radius - a.radius)) })
-	for i := 1; i < len(circles); i++ {
-		c := &circles[i]
-		c.overhang = math.Inf(1)
-		for j, earlier := range circles[:i] {
-			if overhang := c.centre.Distance(earlier.centre) + c.radius - earlier.radius; overhang < c.overhang {
-				c.parent, c.overhang = j, overhang
-			}
-		}
-	}
-	return appendFamily(nil, circles, 0, 0), uncovered
+	return circles, uncovered
 }
 
-// appendFamily appends a circle, whose parent has been appended at a place, and then each of its children's families.
-func appendFamily(ordered, circles []circle, head, parent int) []circle {
-	place := len(ordered)
-	ordered = append(ordered, circles[head])
-	for child := head + 1; child < len(circles); child++ {
-		if circles[child].parent == head {
-			ordered = appendFamily(ordered, circles, child, place)
+// group picks a few heads, from the first circle on, that cover the others to within a tolerance, and returns the family of each.
+func group(circles []circle, tolerance float64) (heads []circle, families []family) {
+	const mostHeads = 16
+	left := slices.Repeat([]float64{math.Inf(1)}, len(circles))
+	headOf := make([]int, len(circles))
+	leftWith := func(head circle) (sum float64) {
+		for i, c := range circles {
+			beyond := min(left[i], c.beyond(head))
+			sum += beyond * beyond * beyond
+		}
+		return sum
+	}
+	for next := circles[0]; ; next = slices.MinFunc(circles, func(a, b circle) int { return cmp.Compare(leftWith(a), leftWith(b)) }) {
+		for i, c := range circles {
+			if beyond := c.beyond(next); beyond < left[i] {
+				left[i], headOf[i] = beyond, len(heads)
+			}
+		}
+		heads = append(heads, next)
+		if slices.Max(left) <= tolerance || len(heads) == mostHeads {
+			break
 		}
 	}
-	c := &ordered[place]
-	c.parent, c.end = parent, len(ordered)
-	for _, member := range ordered[place:] {
-		c.spread = max(c.spread, member.centre.Distance(ordered[parent].centre)+member.radius-ordered[parent].radius)
+	families = make([]family, len(heads))
+	for i, c := range circles {
+		if f := &families[headOf[i]]; left[i] > 0 {
+			f.members, f.spread = append(f.members, c), max(f.spread, left[i])
+		}
 	}
-	return ordered
+	return heads, families
 }
 
 // rim is a point of an outline, with the unit vector that leads inward from it.

@@ -65,28 +65,39 @@ func (f *field) forget(changed image.Rectangle) {
 const fieldError = 0.85
 
 // distance returns a lower bound on the distance from a point to the nearest obstacle's square.
+func (f *field) distance(p costmap.Point) float64 {
+	return f.gaps(p, costmap.Point{}, []circle{{}}, []float64{0})
+}
+
+// gaps sets a lower bound on the gap of each circle of a body, and returns the least.
 //
 // The squared distance to any set, less the squared distance to a fixed point, is concave. So it is
 // at least its bilinear interpolation from the four corners, less that of the squared distance to them.
-func (f *field) distance(p costmap.Point) float64 {
-	u, v := p.X-f.origin.X, p.Y-f.origin.Y
-	x, y := int(u), int(v)
-	var t *tile
-	if i := (y>>tileShift)*f.area.Dx() + x>>tileShift; i < len(f.tiles) {
-		t = f.tiles[i]
+func (f *field) gaps(at, heading costmap.Point, circles []circle, gaps []float64) float64 {
+	base, least, columns := at.Sub(f.origin), math.Inf(1), f.area.Dx()
+	gaps = gaps[:len(circles)]
+	for i := range circles {
+		p := base.Add(circles[i].centre.Rotate(heading))
+		x, y := int(p.X), int(p.Y)
+		var t *tile
+		if slot := uint((y>>tileShift)*columns + x>>tileShift); slot < uint(len(f.tiles)) {
+			t = f.tiles[slot]
+		}
+		if t == nil {
+			t = f.fill(x>>tileShift, y>>tileShift)
+		}
+		u, v := p.X-float64(x), p.Y-float64(y)
+		x, y = x&(tileSide-1), y&(tileSide-1)
+		below := float64(t[y][x]) + u*float64(t[y][x+1]-t[y][x])
+		above := float64(t[y+1][x]) + u*float64(t[y+1][x+1]-t[y+1][x])
+		squared := below + v*(above-below) - u*(1-u) - v*(1-v)
+		if squared < 0 {
+			squared = 0
+		}
+		gaps[i] = math.Sqrt(squared) - circles[i].radius
+		least = min(least, gaps[i])
 	}
-	if t == nil {
-		t = f.fill(x>>tileShift, y>>tileShift)
-	}
-	u, v = u-float64(x), v-float64(y)
-	x, y = x&(tileSide-1), y&(tileSide-1)
-	below := float64(t[y][x]) + u*float64(t[y][x+1]-t[y][x])
-	above := float64(t[y+1][x]) + u*float64(t[y+1][x+1]-t[y+1][x])
-	squared := below + v*(above-below) - u*(1-u) - v*(1-v)
-	if squared <= 0 {
-		return 0
-	}
-	return math.Sqrt(squared)
+	return least
 }
 
 // fill works out one tile by an exact distance transform (Felzenszwalb and Huttenlocher, 2012).

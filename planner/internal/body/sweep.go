@@ -7,8 +7,29 @@ import (
 	"gridstar/planner/internal/curves"
 )
 
-// Swept is what a safe motion costs beyond its effort, and about the least gap along it.
-type Swept struct{ Penalty, Gap float64 }
+// Stance is a place and a heading of the body, and about its gap there. A motion that begins where another ends reuses it.
+type Stance struct {
+	at, heading costmap.Point
+	gap         float64
+}
+
+// offMap is the gap of a stance whose base is off the map.
+const offMap = -math.MaxFloat64
+
+// Stand returns the stance with the base at a point, and the unit vector of a heading.
+func (b *Body) Stand(at, heading costmap.Point) Stance {
+	if !at.Floor().In(b.Rule.Model.Bounds()) {
+		return Stance{at, heading, offMap}
+	}
+	return Stance{at, heading, b.gap(at, heading)}
+}
+
+// Swept is what a motion costs beyond its effort, and about the least gap along it.
+type Swept struct {
+	Penalty, Gap float64
+
+	doubtFrom, doubtTo float64 // the shares of the motion between which the circles do not prove it safe
+}
 
 // sagitta is the most by which the chords of a piece leave its arc.
 const sagitta = 0.03
@@ -18,34 +39,51 @@ const leapShare = 1.6
 
 // Sweep moves the body along the chords of a piece. It reports false if that is not safe, or if the penalty passes a limit.
 func (b *Body) Sweep(from curves.Pose, piece curves.Piece, limit float64) (Swept, bool) {
-	surelyUnsafe := b.Rule.Margin - fieldError - sagitta - (0.5-b.Rule.HalfSquare)*math.Sqrt2
-	end := piece.From(from)
-	if !end.Point().Floor().In(b.Rule.Model.Bounds()) {
+	to := piece.From(from)
+	end := b.Stand(to.Point(), curves.Heading(to.Yaw)) // most pieces that are not safe end so
+	if b.surelyUnsafe(end.at, end.gap) || !b.admitsBase(from, piece) {
 		return Swept{}, false
 	}
-	lastGap := b.Gap(end) // most pieces that are not safe end so
-	if lastGap < surelyUnsafe && !b.Rule.Relaxed(end.Point()) || !b.admitsBase(from, piece) {
+	begin := b.Stand(from.Point(), curves.Heading(from.Yaw))
+	swept, ok := b.Estimate(&begin, &end, piece, limit)
+	return swept, ok && b.exactly(from, piece, swept)
+}
+
+// Confirm reports whether a piece that Estimate has passed is safe.
+func (b *Body) Confirm(from curves.Pose, piece curves.Piece, swept Swept) bool {
+	return b.admitsBase(from, piece) && b.exactly(from, piece, swept)
+}
+
+func (b *Body) surelyUnsafe(at costmap.Point, gap float64) bool {
+	return gap < b.Rule.Margin-fieldError-sagitta-(0.5-b.Rule.HalfSquare)*math.Sqrt2 && (gap == offMap || !b.Rule.Relaxed(at))
+}
+
+// Estimate is the cheap part of Sweep, for a piece that leads from one stance to another. An arc must stay on the map.
+// What it refuses Sweep would refuse, and what it passes is safe only if Confirm agrees.
+func (b *Body) Estimate(from, to *Stance, piece curves.Piece, limit float64) (Swept, bool) {
+	if from.gap == offMap || b.surelyUnsafe(to.at, to.gap) {
 		return Swept{}, false
 	}
 	travel := b.Travel(piece)
 	steps := max(1, int(math.Ceil(travel/b.Stride)))
 	part, stride := piece.Share(1/float64(steps)), travel/float64(steps)
-	at, heading := from.Point(), curves.Heading(from.Yaw)
 	chord, turn := costmap.Point{X: part.Length, Y: part.Aside}, costmap.Point{X: 1}
 	veer := turn // of the way in which the base goes
-	if part.Glides {
+	switch {
+	case part.Turn == 0 || steps == 1:
+	case part.Glides:
 		turn = curves.Heading(part.Turn)
-	} else if part.Turn != 0 {
+	default:
 		halfTurn := curves.Heading(part.Turn / 2)
 		chord, turn = halfTurn.Scale(part.Length*halfTurn.Y/(part.Turn/2)), halfTurn.Rotate(halfTurn)
 		veer = turn
 	}
-	chord = chord.Rotate(heading)
+	chord = chord.Rotate(from.heading)
 	needed := b.Rule.Margin + b.uncovered + sagitta
 	// A box that slides by less than its length covers nothing in between that it does not cover at either end.
 	slides := piece.Turn == 0 && piece.Aside == 0 && b.boxLength > 2*stride
 
-	gap := b.gap(at, heading)
+	at, heading, gap := from.at, from.heading, from.gap
 	weight, swept := b.weight(at, gap), Swept{Gap: gap}
 	firstInDoubt, lastInDoubt := steps, -1
 	for step, most := 0, steps; step < steps; {
@@ -55,16 +93,16 @@ func (b *Body) Sweep(from curves.Pose, piece curves.Piece, limit float64) (Swept
 			leap = b.boxLength / 2
 		}
 		count := max(1, min(int(leap/stride), most, steps-step))
-		next, nextHeading, nextChord := at, heading, chord
-		for range count {
-			next, nextHeading, nextChord = next.Add(nextChord), nextHeading.Rotate(turn), nextChord.Rotate(veer)
-		}
-		nextGap, moved := lastGap, stride*float64(count)
+		next, nextHeading, nextChord, nextGap, moved := to.at, heading, chord, to.gap, stride*float64(count)
 		if step+count < steps {
+			next = at
+			for range count {
+				next, nextHeading, nextChord = next.Add(nextChord), nextHeading.Rotate(turn), nextChord.Rotate(veer)
+			}
 			nextGap = b.gap(next, nextHeading)
-		}
-		if nextGap < surelyUnsafe && !b.Rule.Relaxed(next) {
-			return Swept{}, false
+			if b.surelyUnsafe(next, nextGap) {
+				return Swept{}, false
+			}
 		}
 		least := (b.surely(gap) + b.surely(nextGap) - moved) / 2
 		if slides {
@@ -88,7 +126,8 @@ func (b *Body) Sweep(from curves.Pose, piece curves.Piece, limit float64) (Swept
 		at, heading, chord, gap, weight = next, nextHeading, nextChord, nextGap, nextWeight
 		step, most = step+count, steps
 	}
-	return swept, lastInDoubt < 0 || b.exactly(from, piece, float64(firstInDoubt)/float64(steps), float64(lastInDoubt+1)/float64(steps))
+	swept.doubtFrom, swept.doubtTo = float64(firstInDoubt)/float64(steps), float64(lastInDoubt+1)/float64(steps)
+	return swept, true
 }
 
 // Travel returns the furthest that a piece can move any point of the body.
@@ -117,8 +156,12 @@ func (b *Body) admitsBase(from curves.Pose, piece curves.Piece) bool {
 	return true
 }
 
-// exactly asks the rule about the part of a piece between two shares of it.
-func (b *Body) exactly(from curves.Pose, piece curves.Piece, begin, end float64) bool {
+// exactly asks the rule about the part of a piece that is in doubt.
+func (b *Body) exactly(from curves.Pose, piece curves.Piece, swept Swept) bool {
+	begin, end := swept.doubtFrom, swept.doubtTo
+	if begin >= end {
+		return true
+	}
 	motion := make([]curves.Pose, 0, 32)
 	if !piece.IsArc() {
 		motion = append(motion, piece.Share(begin).From(from), piece.Share(end).From(from))

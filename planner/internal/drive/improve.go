@@ -18,8 +18,8 @@ func (l *polyline) improve() {
 	l.changed = false
 	stride := l.body.Stride
 	l.prune()
-	l.subdivide(max(1.5*l.body.Rule.Shape.Reach, 4*stride), func(v vertex) bool { return v.driving.penalty > stride/4 })
-	for _, step := range [...]float64{1.5, 0.6, 0.25} {
+	l.subdivide(max(1.5*l.body.Rule.Shape.Reach, 4*stride), func(v vertex) bool { return v.driving.Penalty > stride/4 })
+	for _, step := range [...]float64{1.2, 0.3} {
 		for pass := 0; pass < 3 && l.nudge(step*stride); {
 			pass++
 		}
@@ -51,7 +51,7 @@ func (l *polyline) skip(from, to int) bool {
 func (l *polyline) nudge(step float64) (moved bool) {
 	for i := 1; i < len(l.vertices)-1; i++ {
 		before, v := &l.vertices[i-1], &l.vertices[i]
-		if v.settledAt == step || before.driving.penalty+v.turning.penalty+v.driving.penalty < step/4 {
+		if v.settledAt == step || before.driving.Penalty+v.turning.Penalty+v.driving.Penalty < (step+2*l.body.Stride)/4 {
 			continue
 		}
 		v.settledAt = step
@@ -60,7 +60,7 @@ func (l *polyline) nudge(step float64) (moved bool) {
 		bends := math.Abs(v.turn) > 0.1 || v.reverse != before.reverse
 		moved = l.shiftEitherWay(i, 1, across) || moved
 		moved = bends && l.shiftEitherWay(i, 1, along) || moved
-		if i+2 < len(l.vertices) && l.vertices[i].driving.penalty > step/4 {
+		if i+2 < len(l.vertices) && l.vertices[i].driving.Penalty > step/4 {
 			moved = l.shiftEitherWay(i, 2, curves.Heading(l.vertices[i].yaw+math.Pi/2).Scale(step)) || moved
 		}
 	}

@@ -18,8 +18,8 @@ func (d *Differential) mend(ctx context.Context, trip *Trip, line *polyline) err
 	shape := trip.Rule.Shape
 	enough := min(2*trip.Rule.Margin, line.body.Roomy())
 	isTight := func(v vertex) bool {
-		gap := min(v.turning.gap, v.driving.gap)
-		return gap == unsafe.gap || gap < enough && !shape.Round() && trip.Smooth
+		gap := min(v.turning.Gap, v.driving.Gap)
+		return gap == unsafe.Gap || gap < enough && !shape.Round() && trip.Smooth
 	}
 	if !slices.ContainsFunc(line.vertices, isTight) {
 		return nil

@@ -21,31 +21,37 @@ type vertex struct {
 	turn        float64
 	turning     price
 	driving     price
+	begin, end  body.Stance // of the leg
 
 	settledAt float64 // the step by which it was no use to move it, since it was last priced
 }
 
 // price is what a turn or a leg costs. One that is not safe has an infinite penalty and no gap.
-type price struct{ effort, penalty, gap float64 }
+type price struct {
+	effort float64
+	body.Swept
+}
 
-func (p price) cost() float64 { return p.effort + p.penalty }
+func (p *price) cost() float64 { return p.effort + p.Penalty }
 
-var unsafe = price{penalty: math.Inf(1), gap: math.Inf(-1)}
+var unsafe = body.Swept{Penalty: math.Inf(1), Gap: math.Inf(-1)}
 
 // polyline is the path of a differential drive, with the cost of each part for the whole body.
 type polyline struct {
-	ctx               context.Context // once it ends, nothing more is replaced
-	body              *body.Body
-	vehicle           hybrid.Vehicle
-	startYaw, goalYaw float64
-	freeHeading       bool
-	vertices          []vertex
-	changed           bool // since it was last improved
-	trial             []vertex
+	ctx         context.Context // once it ends, nothing more is replaced
+	body        *body.Body
+	vehicle     hybrid.Vehicle
+	start       vertex // stands for a leg that ends at the start
+	goalYaw     float64
+	freeHeading bool
+	vertices    []vertex
+	changed     bool // since it was last improved
+	trial       []vertex
 }
 
 func newPolyline(ctx context.Context, robot *body.Body, vehicle hybrid.Vehicle, trip *Trip, goalYaw float64, vertices []vertex) *polyline {
-	l := &polyline{ctx: ctx, body: robot, vehicle: vehicle, startYaw: trip.Start.Yaw, goalYaw: goalYaw, freeHeading: trip.FreeHeading, vertices: vertices, changed: true}
+	l := &polyline{ctx: ctx, body: robot, vehicle: vehicle, goalYaw: goalYaw, freeHeading: trip.FreeHeading, vertices: vertices, changed: true}
+	l.start = vertex{yaw: trip.Start.Yaw, end: robot.Stand(trip.Start.Point(), curves.Heading(trip.Start.Yaw))}
 	l.price(0, vertices, true, math.Inf(1))
 	return l
 }
@@ -90,43 +96,74 @@ func (l *polyline) replace(first, last int, allowance float64, others ...vertex)
 // price works out the headings and prices of vertices that would stand from a place in the line on. The last one keeps
 // its leg, unless it ends the line. It gives up, and reports false, once their cost passes a limit.
 func (l *polyline) price(place int, part []vertex, endsLine bool, limit float64) bool {
-	before := vertex{yaw: l.startYaw, reverse: part[0].reverse}
+	before := &l.start
+	l.start.reverse = part[0].reverse
 	if place > 0 {
-		before = l.vertices[place-1]
+		before = &l.vertices[place-1]
 	}
-	last, cost := len(part)-1, 0.0
+	cost := l.priceEfforts(before, part, endsLine)
+	last := len(part) - 1
+	for i := 0; i < last && cost <= limit; i++ {
+		l.priceLeg(&part[i], part[i+1].at, limit-cost)
+		cost += part[i].driving.Penalty
+	}
+	for i := 0; i <= last && cost <= limit; i++ {
+		l.priceTurn(&before.end, &part[i], limit-cost)
+		cost, before = cost+part[i].turning.Penalty, &part[i]
+	}
+	// Most trials are too dear, so exact geometry comes last.
+	for i := 0; i <= last && cost <= limit; i++ {
+		v := &part[i]
+		v.turning.Swept = l.confirmTurn(v, v.turn, v.turning.Swept)
+		if v.turning.Swept == unsafe {
+			cost = unsafe.Penalty
+		}
+		if i < last && cost <= limit && v.driving.Swept != unsafe && !l.body.Confirm(curves.At(v.at, v.yaw), v.leg(), v.driving.Swept) {
+			v.driving.Swept, cost = unsafe, unsafe.Penalty
+		}
+	}
+	return cost <= limit
+}
+
+// confirmTurn returns the estimate of a turn that ends in a vertex's heading, or else unsafe.
+func (l *polyline) confirmTurn(v *vertex, turn float64, estimate body.Swept) body.Swept {
+	if estimate == unsafe || !l.body.Confirm(curves.At(v.at, v.yaw-turn), curves.Piece{Turn: turn}, estimate) {
+		return unsafe
+	}
+	return estimate
+}
+
+// priceEfforts sets the headings and efforts of vertices that follow another, and returns their sum.
+func (l *polyline) priceEfforts(before *vertex, part []vertex, endsLine bool) (cost float64) {
 	for i := range part {
 		v := &part[i]
 		v.settledAt = 0
 		switch {
-		case i < last:
+		case i < len(part)-1:
 			v.yaw, v.length = curves.Bearing(v.at, part[i+1].at, v.reverse), v.at.Distance(part[i+1].at)
 			v.driving.effort = l.vehicle.Effort(v.leg())
 			cost += v.driving.effort
 		case endsLine:
-			*v = vertex{at: v.at, reverse: before.reverse, yaw: l.goalYaw, driving: price{gap: math.Inf(1)}}
+			*v = vertex{at: v.at, reverse: before.reverse, yaw: l.goalYaw}
 			if l.freeHeading {
 				v.yaw = before.yaw
 			}
+			v.driving.Gap, v.begin = math.Inf(1), l.body.Stand(v.at, curves.Heading(v.yaw))
 		}
 		v.turn = curves.Wrap(v.yaw - before.yaw)
 		v.turning.effort = l.vehicle.Effort(curves.Piece{Turn: v.turn})
 		if v.reverse != before.reverse {
 			v.turning.effort += l.vehicle.ChangePenalty
 		}
-		cost += v.turning.effort
-		before = *v
+		cost, before = cost+v.turning.effort, v
 	}
-	for i := 0; i <= last && cost <= limit; i++ {
-		v := &part[i]
-		l.priceTurn(v, limit-cost)
-		cost += v.turning.penalty
-		if i < last && cost <= limit {
-			v.driving = l.sweep(curves.At(v.at, v.yaw), v.leg(), v.driving.effort, limit-cost)
-			cost += v.driving.penalty
-		}
-	}
-	return cost <= limit
+	return cost
+}
+
+func (l *polyline) priceLeg(v *vertex, to costmap.Point, limit float64) {
+	heading := curves.Heading(v.yaw)
+	v.begin, v.end = l.body.Stand(v.at, heading), l.body.Stand(to, heading)
+	v.driving.Swept = l.estimate(&v.begin, &v.end, v.leg(), limit)
 }
 
 func (v *vertex) leg() curves.Piece {
@@ -137,29 +174,32 @@ func (v *vertex) leg() curves.Piece {
 }
 
 // priceTurn prices a vertex's short turn, or takes the long way round if that is cheaper. Its extra effort counts as penalty.
-func (l *polyline) priceTurn(v *vertex, limit float64) {
-	from := curves.At(v.at, v.yaw-v.turn)
-	v.turning = l.sweep(from, curves.Piece{Turn: v.turn}, v.turning.effort, limit)
-	long := curves.Piece{Turn: v.turn - math.Copysign(2*math.Pi, v.turn)}
-	extra, limit := l.vehicle.Effort(long)-l.vehicle.Effort(curves.Piece{Turn: v.turn}), min(limit, v.turning.penalty)
+func (l *polyline) priceTurn(from *body.Stance, v *vertex, limit float64) {
+	short, long := curves.Piece{Turn: v.turn}, curves.Piece{Turn: v.turn - math.Copysign(2*math.Pi, v.turn)}
+	v.turning.Swept = l.estimate(from, &v.begin, short, limit)
+	extra := l.vehicle.Effort(long) - l.vehicle.Effort(short)
 	if extra >= limit || math.Abs(v.turn) < sharpTurn {
 		return
 	}
-	if other := l.sweep(from, long, v.turning.effort, limit-extra); other.penalty+extra < v.turning.penalty {
-		other.penalty += extra
-		v.turn, v.turning = long.Turn, other
+	v.turning.Swept = l.confirmTurn(v, short.Turn, v.turning.Swept)
+	if extra >= v.turning.Penalty {
+		return
+	}
+	other := l.confirmTurn(v, long.Turn, l.estimate(from, &v.begin, long, min(limit, v.turning.Penalty)-extra))
+	other.Penalty += extra
+	if other.Penalty < v.turning.Penalty {
+		v.turn, v.turning.Swept = long.Turn, other
 	}
 }
 
-func (l *polyline) sweep(from curves.Pose, piece curves.Piece, effort, limit float64) price {
+func (l *polyline) estimate(from, to *body.Stance, piece curves.Piece, limit float64) body.Swept {
 	if math.IsNaN(limit) { // an unsafe part came before, and there is no limit
 		limit = math.Inf(1)
 	}
-	swept, ok := l.body.Sweep(from, piece, limit)
-	if !ok {
-		return price{effort, unsafe.penalty, unsafe.gap}
+	if swept, ok := l.body.Estimate(from, to, piece, limit); ok {
+		return swept
 	}
-	return price{effort, swept.Penalty, swept.Gap}
+	return unsafe
 }
 
 // subdivide cuts the wanted legs into equal parts of at most a length.

@@ -58,18 +58,25 @@ func (h *hull) box(distance float64) image.Rectangle {
 	return image.Rectangle{Min: centre.Sub(extent).Floor(), Max: centre.Add(extent).Floor()}
 }
 
-// within moves to the front, and returns, the cells whose squares may come nearer to the body than a gap.
+// within moves to the front, and returns, the cells whose squares may come nearer to the body than a gap. The likeliest is first.
 func (h *hull) within(cells []costmap.Cell, half, gap float64) []costmap.Cell {
 	square := half * (math.Abs(h.heading.X) + math.Abs(h.heading.Y)) // its reach along either side of the box
 	count, reach := 0, gap+h.radius
+	nearest, least := 0, math.Inf(1)
 	for i, cell := range cells {
 		at := costmap.Middle(cell).Sub(h.centre).Unrotate(h.heading)
 		x, y := math.Abs(at.X)-h.size.X-square, math.Abs(at.Y)-h.size.Y-square
 		outside := costmap.Point{X: positive(x), Y: positive(y)}
-		if outside.Dot(outside) <= reach*reach && x < reach && y < reach {
+		if squared := outside.Dot(outside); squared <= reach*reach && x < reach && y < reach {
+			if squared < least {
+				nearest, least = count, squared
+			}
 			cells[count], cells[i] = cell, cells[count]
 			count++
 		}
+	}
+	if count > 1 {
+		cells[0], cells[nearest] = cells[nearest], cells[0]
 	}
 	return cells[:count]
 }

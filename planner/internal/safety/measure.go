@@ -67,7 +67,8 @@ func (r *Rule) narrow(m *measurement, motion []curves.Pose, h hull, cells []cost
 	}
 	first, last := motion[0], motion[len(motion)-1]
 	if h.straight {
-		r.alongChord(m, first, last, 0, cells)
+		r.alongChord(m, first, last, 0, cells[:1]) // which leaves few others that can be nearer
+		r.alongChord(m, first, last, 0, h.within(cells[1:], m.half, m.Gap))
 		return
 	}
 	middle := len(motion) / 2

@@ -89,7 +89,7 @@ func (s *Shape) gapBetween(from, to placed, half, travel, enough float64) float6
 		return gap
 	}
 	if gap > 0 {
-		gap = min(gap, s.chordGap(from, to, half))
+		gap = s.chordGap(from, to, half, gap)
 	}
 	if gap > 0 {
 		return gap
@@ -105,21 +105,24 @@ func (s *Shape) gapBetween(from, to placed, half, travel, enough float64) float6
 	return gap
 }
 
-// chordGap returns the least gap on the way between two places of a polygon that is clear of the square at the first,
+// chordGap returns the least gap on the way between two places of a polygon that has a gap at the first,
 // if the corners of each moved in straight lines as seen from the other. The nearest pair of points always includes a corner.
-func (s *Shape) chordGap(from, to placed, half float64) float64 {
-	least := math.Inf(1)
+func (s *Shape) chordGap(from, to placed, half, least float64) float64 {
 	for _, corner := range s.Outline {
 		least = min(least, segmentToSquare(from.fromBody(corner), to.fromBody(corner), half))
 	}
 	squared := least * least
 	for _, corner := range [4]costmap.Point{{X: half, Y: half}, {X: -half, Y: half}, {X: -half, Y: -half}, {X: half, Y: -half}} {
 		p, q := from.toBody(corner), to.toBody(corner)
+		near := least + p.Distance(q)
 		for a, b := range s.Outline.Edges() {
+			if p.SquaredDistanceToSegment(a, b) > near*near {
+				continue
+			}
 			if costmap.SegmentsCross(a, b, p, q) {
 				return 0
 			}
-			squared = min(squared, a.SquaredDistanceToSegment(p, q), p.SquaredDistanceToSegment(a, b), q.SquaredDistanceToSegment(a, b))
+			squared = min(squared, a.SquaredDistanceToSegment(p, q), q.SquaredDistanceToSegment(a, b))
 		}
 	}
 	return math.Sqrt(squared)
