@@ -17,11 +17,11 @@ const leastBudget = 1500
 
 // aim points the guides at the ends, round some barriers, and returns the expansions that an attempt may take.
 func (s *Search) aim(ctx context.Context, q *search.Query, task *Task, barriers ...tiles.Barrier) (budget int, err error) {
-	length, err := s.trees[0].guide.Aim(ctx, q, task.From, task.To, barriers)
+	s.routeCost, err = s.trees[0].guide.Aim(ctx, q, task.From, task.To, barriers)
 	if err == nil {
 		_, err = s.trees[1].guide.Aim(ctx, q, task.To, task.From, barriers)
 	}
-	return leastBudget + 5*int(length/s.lattices[standard].step), err
+	return leastBudget + 5*int(s.routeCost/s.lattices[standard].step), err
 }
 
 // completeGuides makes their costs exact everywhere, since the way may lie far from the grid route.

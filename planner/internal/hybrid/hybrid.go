@@ -47,6 +47,7 @@ type Search struct {
 	nearEnd  float64 // how far from an end finer levels apply, and curves to it are tried
 	district float64 // the side of the squares in which the trees look for each other
 
+	routeCost   float64 // of the guides' latest route
 	mostReverse float64
 	leaps       bool // a car takes coarse steps where there is room
 	rocks       bool // it has no other way out of an end
@@ -180,6 +181,14 @@ func isShut(err error) bool {
 
 // persist follows an attempt that gave up with longer and finer ones, and with ways round the place where it was stuck.
 func (s *Search) persist(ctx context.Context, q *search.Query, task *Task, level, budget int) (Path, error) {
+	if s.vehicle.Radius == 0 { // a car is more often short of a manoeuvre than of room
+		if path, err := s.goRound(ctx, q, task, level, shortDetour*s.routeCost); !errors.Is(err, ErrGaveUp) {
+			return path, err
+		}
+		if _, err := s.aim(ctx, q, task); err != nil {
+			return Path{}, err
+		}
+	}
 	if err := s.completeGuides(ctx, q); err != nil {
 		return Path{}, err
 	}
@@ -188,7 +197,7 @@ func (s *Search) persist(ctx context.Context, q *search.Query, task *Task, level
 			return path, err
 		}
 	}
-	if path, err := s.goRound(ctx, q, task, level); !errors.Is(err, ErrGaveUp) {
+	if path, err := s.goRound(ctx, q, task, level, unlimited); !errors.Is(err, ErrGaveUp) {
 		return path, err
 	}
 	_, err := s.aim(ctx, q, task)

@@ -16,6 +16,9 @@ import (
 // mostNecks is how many a search tries to go round.
 const mostNecks = 3
 
+// shortDetour is how many times as dear as the route through a neck a way round may be, to be taken before the neck is tried at length.
+const shortDetour = 2
+
 // stuckAt returns how far the core has got from the start, unless that is near an end, where a manoeuvre is what is missing.
 func (s *Search) stuckAt(task *Task) (neck costmap.Point, ok bool) {
 	neck = s.body.Core(s.trees[0].nodes.leastEstimate().pose)
@@ -26,9 +29,9 @@ func (s *Search) stuckAt(task *Task) (neck costmap.Point, ok bool) {
 // neckRadius is that of the disc which closes a neck to the core.
 func (s *Search) neckRadius() float64 { return s.body.Rule.Shape.Reach + shortStep }
 
-// goRound closes the place at which the latest attempt was stuck to the guides, and tries again. If every route passes
-// that place and the body cannot, it returns a ShutError, and if it learns nothing, ErrGaveUp.
-func (s *Search) goRound(ctx context.Context, q *search.Query, task *Task, level int) (Path, error) {
+// goRound closes the place at which the latest attempt was stuck to the guides, and tries again by a route of at most some cost.
+// If that is unlimited, every route passes the place and the body cannot, it returns a ShutError. If it learns nothing, it returns ErrGaveUp.
+func (s *Search) goRound(ctx context.Context, q *search.Query, task *Task, level int, mostCost float64) (Path, error) {
 	neck, ok := s.stuckAt(task)
 	if !ok {
 		return Path{}, ErrGaveUp
@@ -36,10 +39,10 @@ func (s *Search) goRound(ctx context.Context, q *search.Query, task *Task, level
 	for closed := []tiles.Barrier(nil); ok && len(closed) < mostNecks; {
 		closed = append(closed, tiles.Barrier{From: neck, To: neck, Radius: s.neckRadius()})
 		budget, err := s.aim(ctx, q, task, closed...)
-		if errors.Is(err, search.ErrUnreachable) && len(closed) == 1 {
+		if errors.Is(err, search.ErrUnreachable) && len(closed) == 1 && mostCost == unlimited {
 			return Path{}, s.tryToCross(ctx, q, task, neck)
 		}
-		if errors.Is(err, search.ErrUnreachable) {
+		if errors.Is(err, search.ErrUnreachable) || err == nil && s.routeCost > mostCost {
 			break
 		}
 		if err != nil {
