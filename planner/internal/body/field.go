@@ -110,6 +110,8 @@ func (f *field) fill(column, row int) *tile {
 	for i := range f.rows {
 		f.measureRow(&f.rows[i], corner.X, corner.Y-f.reach-1+i)
 	}
+	f.hideRows(f.reach+1, -1)
+	f.hideRows(f.reach+tileSide, 1)
 	t := new(tile)
 	for x := range tileSide + 1 {
 		f.fillColumn(t, x)
@@ -146,6 +148,19 @@ func (f *field) measureRow(distances *[tileSide + 1]int32, left, y int) {
 			toRight = bits.TrailingZeros64(found)
 		}
 		distances[x] = int32(min(toLeft, toRight))
+	}
+}
+
+// hideRows goes outward from a tile's first or last row, and drops each distance that a nearer row equals or betters.
+func (f *field) hideRows(edge, outward int) {
+	least := f.rows[edge]
+	for i := edge + outward; i >= 0 && i < len(f.rows); i += outward {
+		for x, distance := range &f.rows[i] {
+			if distance >= least[x] {
+				f.rows[i][x] = int32(f.reach)
+			}
+			least[x] = min(least[x], distance)
+		}
 	}
 }
 

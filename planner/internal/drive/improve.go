@@ -2,6 +2,7 @@ package drive
 
 import (
 	"math"
+	"slices"
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/curves"
@@ -30,19 +31,23 @@ func (l *polyline) improve() {
 // prune drops the vertices, one or two at a time, that save next to nothing.
 func (l *polyline) prune() {
 	for i := 0; i+2 < len(l.vertices); {
-		if l.skip(i, i+2) || i+3 < len(l.vertices) && l.skip(i, i+3) {
+		isNew := slices.ContainsFunc(l.vertices[i:min(i+4, len(l.vertices)-1)], func(v vertex) bool { return !v.pruned })
+		if isNew && (l.skip(i, i+2) || i+3 < len(l.vertices) && l.skip(i, i+3)) {
 			i = max(0, i-1)
 		} else {
 			i++
 		}
+	}
+	for i := range l.vertices {
+		l.vertices[i].pruned = true
 	}
 }
 
 // skip joins two vertices by one leg, which reverses only if all that it replaces do.
 func (l *polyline) skip(from, to int) bool {
 	joined := vertex{at: l.vertices[from].at, reverse: true}
-	for _, v := range l.vertices[from:to] {
-		joined.reverse = joined.reverse && v.reverse
+	for i := from; i < to; i++ {
+		joined.reverse = joined.reverse && l.vertices[i].reverse
 	}
 	return joined.at.Distance(l.vertices[to].at) > samePlace && l.replace(from, to, l.body.Stride/20, joined)
 }
@@ -89,6 +94,7 @@ func (l *polyline) round(spacing float64) {
 	const leastTurn, shrink = 0.05, 0.6
 	stride := l.body.Stride
 	leastRadius := 2.5 * stride
+	var arc []vertex
 	for i := 1; i < len(l.vertices)-1; i++ {
 		before, v := l.vertices[i-1], l.vertices[i]
 		turn := math.Abs(v.turn)
@@ -97,7 +103,7 @@ func (l *polyline) round(spacing float64) {
 		}
 		widest := min(before.length-shortestLeg, v.length/2, 12*stride)
 		for tangent := widest; tangent >= max(shortestLeg, leastRadius*math.Tan(turn/2)); tangent *= shrink {
-			arc := appendArc([]vertex{before}, v, tangent, max(spacing, shortestLeg))
+			arc = appendArc(append(arc[:0], before), v, tangent, max(spacing, shortestLeg))
 			if l.replace(i-1, i+1, stride*min(turn, 1), arc...) {
 				i += len(arc) - 2
 				break

@@ -23,7 +23,9 @@ type vertex struct {
 	driving     price
 	begin, end  body.Stance // of the leg
 
-	settledAt float64 // the step by which it was no use to move it, since it was last priced
+	// Since it was last priced:
+	settledAt float64 // the step by which it was no use to move it
+	pruned    bool    // it has been no use to drop it
 }
 
 // price is what a turn or a leg costs. One that is not safe has an infinite penalty and no gap.
@@ -137,7 +139,7 @@ func (l *polyline) confirmTurn(v *vertex, turn float64, estimate body.Swept) bod
 func (l *polyline) priceEfforts(before *vertex, part []vertex, endsLine bool) (cost float64) {
 	for i := range part {
 		v := &part[i]
-		v.settledAt = 0
+		v.settledAt, v.pruned = 0, false
 		switch {
 		case i < len(part)-1:
 			v.yaw, v.length = curves.Bearing(v.at, part[i+1].at, v.reverse), v.at.Distance(part[i+1].at)
