@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	wordBits  = 64
 	tileShift = 5
 	tileSide  = 1 << tileShift
 	mostTiles = 8192 // 36 MB; past that the field starts afresh
@@ -107,11 +108,8 @@ func (f *field) fill(column, row int) *tile {
 		f.rows = make([][tileSide + 1]int32, tileSide+2*f.reach+2)
 	}
 	corner := f.area.Min.Add(image.Pt(column, row)).Mul(tileSide)
-	for i := range f.rows {
-		f.measureRow(&f.rows[i], corner.X, corner.Y-f.reach-1+i)
-	}
-	f.hideRows(f.reach+1, -1)
-	f.hideRows(f.reach+tileSide, 1)
+	f.measureRows(corner, f.reach+1, 1)
+	f.measureRows(corner, f.reach, -1)
 	t := new(tile)
 	for x := range tileSide + 1 {
 		f.fillColumn(t, x)
@@ -121,11 +119,43 @@ func (f *field) fill(column, row int) *tile {
 	return t
 }
 
-// measureRow sets the distance from each corner of a tile's columns to the nearest obstacle in one row of cells.
-func (f *field) measureRow(distances *[tileSide + 1]int32, left, y int) {
-	const wordBits = 64
+// measureRows sets the rows from one of them on, upward or downward. Off the tile, it drops each distance that a nearer row equals or betters.
+func (f *field) measureRows(corner costmap.Cell, first, step int) {
+	none := rowView{before: f.reach, after: f.reach}
+	var far, least [tileSide + 1]int32
+	none.measure(&far)
+	least = far
+	latest := none
+	for i := first; i >= 0 && i < len(f.rows); i += step {
+		y, row := i-f.reach-1, &f.rows[i]
+		view := f.viewOf(corner.X, corner.Y+y)
+		switch offTile := y < 0 || y >= tileSide; {
+		case view == none || offTile && view == latest:
+			*row = far
+		case offTile:
+			view.measure(row)
+			for x, distance := range row {
+				if distance >= least[x] {
+					row[x] = far[x]
+				}
+				least[x] = min(least[x], distance)
+			}
+			latest = view
+		default:
+			view.measure(row)
+		}
+	}
+}
+
+// rowView is what a tile sees of a row of cells: the obstacles across it, and how far the next ones are from its two sides.
+type rowView struct {
+	own           uint64
+	before, after int
+}
+
+func (f *field) viewOf(left, y int) rowView {
 	word := func(x int) uint64 { return f.costs.ObstacleBits(costmap.Cell{X: x &^ (wordBits - 1), Y: y}) }
-	before, after := f.reach, f.reach // from the tile's two sides, outward
+	before, after := f.reach, f.reach
 	for x := left - 1; left-1-x < f.reach; x = x&^(wordBits-1) - 1 {
 		if found := word(x) << (wordBits - 1 - x&(wordBits-1)); found != 0 {
 			before = min(before, left-1-x+bits.LeadingZeros64(found))
@@ -138,29 +168,20 @@ func (f *field) measureRow(distances *[tileSide + 1]int32, left, y int) {
 			break
 		}
 	}
-	own := uint64(uint32(word(left) >> (left & (wordBits - 1))))
+	return rowView{uint64(uint32(word(left) >> (left & (wordBits - 1)))), before, after}
+}
+
+// measure sets the distance from each corner of the tile's columns to the row's nearest obstacle.
+func (v rowView) measure(distances *[tileSide + 1]int32) {
 	for x := range distances {
-		toLeft, toRight := before+x, after+tileSide-x
-		if found := own << (wordBits - x); found != 0 {
+		toLeft, toRight := v.before+x, v.after+tileSide-x
+		if found := v.own << (wordBits - x); found != 0 {
 			toLeft = bits.LeadingZeros64(found)
 		}
-		if found := own >> x; found != 0 {
+		if found := v.own >> x; found != 0 {
 			toRight = bits.TrailingZeros64(found)
 		}
 		distances[x] = int32(min(toLeft, toRight))
-	}
-}
-
-// hideRows goes outward from a tile's first or last row, and drops each distance that a nearer row equals or betters.
-func (f *field) hideRows(edge, outward int) {
-	least := f.rows[edge]
-	for i := edge + outward; i >= 0 && i < len(f.rows); i += outward {
-		for x, distance := range &f.rows[i] {
-			if distance >= least[x] {
-				f.rows[i][x] = int32(f.reach)
-			}
-			least[x] = min(least[x], distance)
-		}
 	}
 }
 
