@@ -175,7 +175,7 @@ minimum_turning_radius: 0.4
 # Takes a number from 1 to 1000.
 reverse_penalty: 2
 
-# Metres of travel that a change of direction counts as; auto is twice the larger of a car's length and turning radius, and at least 0.5.
+# Metres of travel that a change of direction counts as; auto is the largest of twice a car's length, three times its turning radius, and 0.5.
 # Takes auto or a number from 0 to 1000.
 direction_change_penalty: auto
 

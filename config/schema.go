@@ -75,7 +75,7 @@ func schema(s *Settings) []section {
 			{"reversing", oneOf(&p.Reversing, planner.Reversings()...), "When a grid robot may back up: never; needed, only to leave or enter a place with no room to turn; or freely, at reverse_penalty."},
 			{"minimum_turning_radius", between(&p.MinimumTurningRadius, planner.MinTurningRadius, planner.MaxTurningRadius), "A car's tightest turn, at its base frame, in metres."},
 			{"reverse_penalty", between(&p.ReversePenalty, 1, planner.MaxPenalty), "Reversing costs this many times as much as going forward."},
-			{"direction_change_penalty", between(&p.DirectionChangePenalty, 0, planner.MaxPenalty).orAuto(planner.Auto), "Metres of travel that a change of direction counts as; auto is twice the larger of a car's length and turning radius, and at least 0.5."},
+			{"direction_change_penalty", between(&p.DirectionChangePenalty, 0, planner.MaxPenalty).orAuto(planner.Auto), "Metres of travel that a change of direction counts as; auto is the largest of twice a car's length, three times its turning radius, and 0.5."},
 			{"max_reverse_distance", between(&p.MaxReverseDistance, 0, planner.MaxPenalty).orAuto(planner.Auto), "Metres that a car backs up in one path, unless it finds no other way; auto is three times the larger of its length and turning radius; 0 is no limit."},
 			{"one_direction_at_a_time", boolean{&p.OneDirectionAtATime}, "Publish a car's path only as far as its next change of direction."},
 		}},

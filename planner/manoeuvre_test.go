@@ -54,7 +54,7 @@ func TestReversingIsNeverDearerThanGoingForward(t *testing.T) {
 	}
 	for _, request := range requests {
 		path, _ := reversing.mustDrive(t, request)
-		const perCusp = 2 * 4.5
+		const perCusp = 3 * 4.5
 		penalties := -perCusp
 		for _, leg := range legs(path.Poses) {
 			if penalties += perCusp - min(leg, 0); leg < -13.6 || math.Abs(leg) < 0.2 {

@@ -161,7 +161,7 @@ func (o Options) changePenalty(body costmap.Body) float64 {
 	case !o.MotionModel.isCar():
 		return least
 	}
-	return max(least, 2*o.size(body))
+	return max(least, 2*body.Length, 3*o.MinimumTurningRadius)
 }
 
 // mostReverse returns how far a car backs up if it has the choice: enough to leave one bay and enter another.

@@ -134,7 +134,7 @@ func (s *Search) Search(ctx context.Context, q *search.Query, task Task) (Path, 
 	case !errors.Is(err, ErrGaveUp) || task.Effort == Brief:
 		return path, err
 	case task.Effort == Local && s.vehicle.Radius > 0 && !forwardOnly:
-		return s.searchAhead(ctx, q, &task, true)
+		return s.manoeuvre(ctx, q, &task, level)
 	case task.Effort == Local:
 		return path, err
 	}
@@ -151,6 +151,18 @@ func (s *Search) searchAhead(ctx context.Context, q *search.Query, task *Task, h
 	}
 	path, _, err := s.firstAttempts(ctx, q, task, budget)
 	return path, err
+}
+
+// manoeuvre follows a reversing car's attempt that gave up: with one that leaves and arrives going forward, and then with a longer one.
+func (s *Search) manoeuvre(ctx context.Context, q *search.Query, task *Task, level int) (Path, error) {
+	if path, err := s.searchAhead(ctx, q, task, true); !errors.Is(err, ErrGaveUp) {
+		return path, err
+	}
+	budget, err := s.aim(ctx, q, task)
+	if err != nil {
+		return Path{}, err
+	}
+	return s.attempt(ctx, q, task, level, 2*budget)
 }
 
 // firstAttempts makes one at the standard level, and finer ones for as long as a tree dies. It returns the last one's level too.
