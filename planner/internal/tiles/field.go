@@ -162,6 +162,13 @@ func (f *Field) spread(ctx context.Context, q *search.Query, wanted spot, best, 
 
 // visit solves a tile, and opens each neighbour whose side fell.
 func (f *Field) visit(t tile) {
+	var marks [4][]line
+	if f.estimate.landmarks > 0 {
+		for side, stored := range f.layout.lines(f.layout.slot(t)) {
+			marks[side] = f.Landmarks.along(stored)
+			prefetch(marks[side], &f.estimate)
+		}
+	}
 	lines := f.solve(t)
 	offset := t.corner().Sub(f.target.cell())
 	for side, stored := range lines {
@@ -169,11 +176,7 @@ func (f *Field) visit(t tile) {
 		if side >= left {
 			along, across = across, along
 		}
-		var marks []line
-		if f.estimate.landmarks > 0 {
-			marks = f.Landmarks.along(stored)
-		}
-		key := merge(&f.lines[stored], f.solver.side(side), &f.estimate, along, across+side&1*last, marks)
+		key := merge(&f.lines[stored], f.solver.side(side), &f.estimate, along, across+side&1*last, marks[side])
 		if next := t.beside(side); key != noKey && f.layout.has(next) {
 			f.enqueue(next, key)
 		}

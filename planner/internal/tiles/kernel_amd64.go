@@ -21,3 +21,8 @@ func transposeSSE(to, from *block) //nolint:unused // called by the assembly
 
 //go:noescape
 func mergeSSE(stored, solved *line, e *estimate, along, across int, marks []line) (key uint32) //nolint:unused // called by the assembly
+
+// prefetch has the cache load the marks that merge will read, while the tile is being solved.
+//
+//go:noescape
+func prefetch(marks []line, e *estimate)

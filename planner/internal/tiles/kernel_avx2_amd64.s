@@ -386,3 +386,20 @@ least:
 	MOVL         AX, key+64(FP)
 	VZEROUPPER
 	RET
+
+// func prefetch(marks []line, e *estimate)
+TEXT ·prefetch(SB), NOSPLIT, $0-32
+	MOVQ marks_base+0(FP), SI
+	MOVQ e+24(FP), BX
+	MOVL estimate_landmarks(BX), CX
+
+landmark:
+	DECQ       CX
+	JS         done
+	MOVL       estimate_offsets(BX)(CX*4), AX
+	SHLQ       $6, AX
+	PREFETCHT0 (SI)(AX*1)
+	JMP        landmark
+
+done:
+	RET
