@@ -168,6 +168,15 @@ func TestANeckThatTheBodyCannotPassIsFoundOutOrGoneRound(t *testing.T) {
 	newVehicle(t, halls, MotionGrid, 0, long).mustDrive(t, request)
 }
 
+func TestALongRobotBacksDownACorridorOnlyIfItCannotTurnRound(t *testing.T) {
+	for width, most := range map[float64]float64{1.2: 45, 2: 8, 2.6: 8} {
+		v := newVehicle(t, carved(50, 4, [4]float64{1, 0.5, 49, 0.5 + width}), MotionGrid, 0, safetytest.Box(1.3, 0.3, 0.3, 0.3))
+		if _, found := v.mustDrive(t, trip(3, 0.5+width/2, math.Pi, 47.5, 0.5+width/2, math.Pi)); found.reversed > most {
+			t.Errorf("in a corridor of %v m it reverses %v m", width, found.reversed)
+		}
+	}
+}
+
 func TestACarEdgesOutOfASlotThatIsBarelyLongerThanItIs(t *testing.T) {
 	street := carved(24, 10, [4]float64{0.2, 3, 23.8, 9.8}, [4]float64{9.85, 0.8, 14.85, 3})
 	car := newVehicle(t, street, MotionReedsShepp, 3, fullSizeCar)

@@ -129,17 +129,18 @@ func (d *Differential) fitToBody(ctx context.Context, trip Trip) (Shaped, error)
 	err := d.mend(ctx, &trip, line)
 	alongRoute := err == nil
 	if errors.Is(err, errUnmended) {
-		var path hybrid.Path
-		path, err = d.search.Search(ctx, trip.Work, trip.whole(robot))
-		if err == nil {
-			line = newPolyline(ctx, robot, d.vehicle, &trip, path.End.Yaw, verticesOf(path))
-		}
+		line, err = d.searchWhole(ctx, &trip, trip.whole(robot))
 	}
 	if err != nil {
 		return Shaped{}, err
 	}
 	if trip.Smooth {
 		line.improve()
+	}
+	if other, ok := d.withLessReversing(ctx, &trip, line); ok {
+		line, alongRoute = other, false
+	}
+	if trip.Smooth {
 		line.round(d.spacing)
 	}
 	d.poses = d.appendPolyline(poses, line)

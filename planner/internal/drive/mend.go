@@ -50,6 +50,38 @@ func (d *Differential) mend(ctx context.Context, trip *Trip, line *polyline) err
 	return nil
 }
 
+// searchWhole returns the line that the heading search finds for a whole trip.
+func (d *Differential) searchWhole(ctx context.Context, trip *Trip, task hybrid.Task) (*polyline, error) {
+	path, err := d.search.Search(ctx, trip.Work, task)
+	if err != nil {
+		return nil, err
+	}
+	line := newPolyline(ctx, task.Body, d.vehicle, trip, path.End.Yaw, verticesOf(path))
+	if trip.Smooth {
+		line.improve()
+	}
+	return line, nil
+}
+
+// withLessReversing returns a cheaper line than one that backs up a long way, if a slower search finds one.
+// The quick searches may reverse down a whole corridor rather than look for a place to turn.
+func (d *Differential) withLessReversing(ctx context.Context, trip *Trip, line *polyline) (*polyline, bool) {
+	const usualLengths = 5
+	reversed := 0.0
+	for i := range line.vertices {
+		if line.vertices[i].reverse {
+			reversed += line.vertices[i].length
+		}
+	}
+	if !d.vehicle.ReversesOnlyWhenTight || reversed <= usualLengths*trip.Rule.Shape.Length {
+		return nil, false
+	}
+	task := trip.whole(line.body)
+	task.ShunsReverse, task.Effort = true, hybrid.Persistent
+	other, err := d.searchWhole(ctx, trip, task)
+	return other, err == nil && totalCost(other.vertices) < totalCost(line.vertices)
+}
+
 // stretchAround returns vertices before and after a tight one that are a span from any, or else the line's ends.
 func (l *polyline) stretchAround(tight int, span float64, isTight func(vertex) bool) (first, last int) {
 	anchors := func(i int) bool {

@@ -47,10 +47,11 @@ type Search struct {
 	nearEnd  float64 // how far from an end finer levels apply, and curves to it are tried
 	district float64 // the side of the squares in which the trees look for each other
 
-	routeCost   float64 // of the guides' latest route
-	mostReverse float64
-	leaps       bool // a car takes coarse steps where there is room
-	rocks       bool // it has no other way out of an end
+	routeCost    float64 // of the guides' latest route
+	mostReverse  float64
+	shunsReverse bool
+	leaps        bool // a car takes coarse steps where there is room
+	rocks        bool // it has no other way out of an end
 
 	best         Path // of the current attempt
 	bestCost     float64
@@ -80,12 +81,13 @@ type Goal struct {
 
 // Task is one search's input.
 type Task struct {
-	Body        *body.Body
-	Start       curves.Pose
-	Goals       []Goal       // near each other, the best first
-	From, To    costmap.Cell // passable cells at or near the body's core, at the start and at the first goal
-	MostReverse float64      // how far the whole path may back up, if the vehicle can
-	Effort      Effort
+	Body         *body.Body
+	Start        curves.Pose
+	Goals        []Goal       // near each other, the best first
+	From, To     costmap.Cell // passable cells at or near the body's core, at the start and at the first goal
+	MostReverse  float64      // how far the whole path may back up, if the vehicle can
+	ShunsReverse bool         // even a tree that hurries never counts backing up as progress, which makes it slower
+	Effort       Effort
 }
 
 // Effort says how long a search goes on before it gives up.
@@ -118,6 +120,7 @@ const expansionWork = 200
 func (s *Search) Search(ctx context.Context, q *search.Query, task Task) (Path, error) {
 	defer s.release()
 	s.body, s.mostReverse, s.leaps, s.rocks = task.Body, task.MostReverse, true, false
+	s.shunsReverse = task.ShunsReverse
 	forwardOnly := s.vehicle.Radius > 0 && task.MostReverse == 0
 	if forwardOnly {
 		path, err := s.searchAhead(ctx, q, &task, false)

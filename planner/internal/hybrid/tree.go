@@ -18,6 +18,7 @@ type tree struct {
 	backward                      bool
 	guide                         *tiles.Guide // toward the other end
 	estimateWeight, penaltyWeight float64
+	reverseWeight                 float64 // of the distance reversed, on top of its cost
 	unguided                      bool    // it floods, and has no use for estimates
 	leapt                         bool    // it has taken coarse steps
 	lastYaw                       float64 // that of the other end; NaN if that has several
@@ -68,22 +69,26 @@ func (t *tree) key(n *node) uint64 {
 	if !n.swept {
 		penalty += likelyPenalty * float64(n.rate) * float64(n.travel)
 	}
-	return math.Float64bits(n.cost - float64(n.penalty) + t.penaltyWeight*penalty + t.estimateWeight*float64(n.estimate))
+	return math.Float64bits(n.cost - float64(n.penalty) + t.penaltyWeight*penalty + t.estimateWeight*float64(n.estimate) + t.reverseWeight*float64(n.reversed))
 }
 
 // hurry weighs the estimate more, up to a limit, and then nearness less. A tree that has grown large is flooding
 // what lies before a dear place, which the guide knows nothing of.
-func (t *tree) hurry(mostWeight float64) {
+func (s *Search) hurry(t *tree) {
 	const step, leastPenaltyWeight = 1.5, 0.125
+	const shunning = 1.3 // times what a cell of progress gains, for each cell reversed
 	weight := step * t.estimateWeight
-	t.estimateWeight = min(weight, mostWeight)
+	t.estimateWeight = min(weight, s.vehicle.mostWeight())
 	t.penaltyWeight = max(leastPenaltyWeight, t.penaltyWeight*t.estimateWeight/weight)
+	if s.shunsReverse {
+		t.reverseWeight = max(0, shunning*t.estimateWeight-s.vehicle.ReversePenalty)
+	}
 	t.open.Rekey(func(item uint64) uint64 { return t.key(t.nodes.at(int32(item))) })
 }
 
 func (t *tree) clear() {
 	t.nodes.count, t.unguided, t.leapt = 0, false, false
-	t.estimateWeight, t.penaltyWeight = heuristicWeight, 1
+	t.estimateWeight, t.penaltyWeight, t.reverseWeight = heuristicWeight, 1, 0
 	t.open.Clear()
 	t.closed.clear()
 	if t.expanded == nil {
@@ -140,7 +145,7 @@ func (s *Search) next(t *tree) int32 {
 		}
 		t.closed.add(n.bin)
 		if count := t.closed.count; count >= s.vehicle.hurriesFrom() && count&(count-1) == 0 {
-			t.hurry(s.vehicle.mostWeight())
+			s.hurry(t)
 		}
 		return int32(item)
 	}
