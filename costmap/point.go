@@ -82,3 +82,14 @@ func WrapAngle(angle float64) float64 {
 func (p Pose) Finite() bool { return finite(p.X) && finite(p.Y) && finite(p.Yaw) }
 
 func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+
+// Point returns the point itself, so that it can stand where a pose can.
+func (p Point) Point() Point { return p }
+
+// Length returns the length of the line through some points or poses.
+func Length[P interface{ Point() Point }](line []P) (length float64) {
+	for i := 1; i < len(line); i++ {
+		length += line[i-1].Point().Distance(line[i].Point())
+	}
+	return length
+}

@@ -217,7 +217,7 @@ func (c *call) publish(message string, rule *safety.Rule, start *end, poses []cu
 func (c *call) cutAtCusp(path *Path, poses []curves.Pose) {
 	if cusp := drive.FirstCusp(poses); cusp < len(poses)-1 {
 		path.Poses, path.basis.beyond, path.Partial = path.Poses[:cusp+1:cusp+1], path.Poses[cusp+1:], true
-		path.Length = c.scale.inMetres(length(poses[:cusp+1]))
+		path.Length = c.scale.inMetres(costmap.Length(poses[:cusp+1]))
 		path.Message += "; it is given as far as the first change of direction"
 	}
 }

@@ -64,7 +64,7 @@ func escapeLength(rule *safety.Rule, poses []curves.Pose) float64 {
 			last = i
 		}
 	}
-	return length(poses[:last+1])
+	return costmap.Length(poses[:last+1])
 }
 
 // lengthInKeepOut returns how far the base drives inside keep-outs on its way out of one.

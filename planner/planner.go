@@ -68,15 +68,7 @@ type Path struct {
 
 // WholeLength returns Length, with that of what follows a Partial path.
 func (p *Path) WholeLength() float64 {
-	length := p.Length
-	for i, pose := range p.basis.beyond {
-		before := p.Poses[len(p.Poses)-1]
-		if i > 0 {
-			before = p.basis.beyond[i-1]
-		}
-		length += before.Point().Distance(pose.Point())
-	}
-	return length
+	return p.Length + costmap.Length(slices.Concat(p.Poses[max(0, len(p.Poses)-1):], p.basis.beyond))
 }
 
 // Planner plans on one costmap and follows its updates, which must not overlap a call.

@@ -92,11 +92,3 @@ func snap(pose, to costmap.Pose) costmap.Pose {
 	}
 	return costmap.Pose{X: to.X, Y: to.Y, Yaw: pose.Yaw}
 }
-
-func length(poses []curves.Pose) float64 {
-	sum := 0.0
-	for i := 1; i < len(poses); i++ {
-		sum += poses[i-1].Point().Distance(poses[i].Point())
-	}
-	return sum
-}

@@ -10,12 +10,7 @@ import (
 // polyline is at least one point, in metres.
 type polyline []costmap.Point
 
-func (p polyline) length() (length float64) {
-	for i := 1; i < len(p); i++ {
-		length += p[i-1].Distance(p[i])
-	}
-	return length
-}
+func (p polyline) length() float64 { return costmap.Length(p) }
 
 // segment returns the ends of the segment that starts at a point. The last point's has no length.
 func (p polyline) segment(i int) (a, b costmap.Point) { return p[i], p[min(i+1, len(p)-1)] }

@@ -75,12 +75,8 @@ func hidesHalfTurn(before curves.Pose, poses []curves.Pose) bool {
 
 // poseAfter returns the first pose that is a distance along some poses, or half way. It is 0 if they go nowhere.
 func poseAfter(poses []curves.Pose, distance float64) int {
-	whole := 0.0
-	for i, pose := range poses[1:] {
-		whole += poses[i].Point().Distance(pose.Point())
-	}
 	i := 0
-	for left := min(distance, whole/2); left > samePlace; i++ {
+	for left := min(distance, costmap.Length(poses)/2); left > samePlace; i++ {
 		left -= poses[i].Point().Distance(poses[i+1].Point())
 	}
 	return i
