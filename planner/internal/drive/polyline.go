@@ -132,7 +132,7 @@ func (l *polyline) confirmTurn(v *vertex, turn float64, estimate body.Swept) bod
 	if estimate == unsafe || !l.body.Confirm(curves.At(v.at, v.yaw-turn), curves.Piece{Turn: turn}, estimate) {
 		return unsafe
 	}
-	return estimate
+	return body.Swept{Penalty: estimate.Penalty, Gap: estimate.Gap} // with nothing left in doubt
 }
 
 // priceEfforts sets the headings and efforts of vertices that follow another, and returns their sum.
