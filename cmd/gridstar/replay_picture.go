@@ -23,12 +23,7 @@ func (p *replayPicture) add(e *replay.Event) error {
 	}
 	poses := e.Poses()
 	p.goal, p.paths = e.Goal(), append(p.paths, poses)
-	p.marks = append(p.marks, render.ViaMarks(e.Trip.Via)...)
-	for i, goal := range append([]costmap.Pose{e.Trip.Goal}, e.Trip.OtherGoals...) {
-		if i != int(e.Number("goal_index")) {
-			p.marks = append(p.marks, render.Mark{Pose: goal, Kind: render.OtherGoal})
-		}
-	}
+	p.marks = append(p.marks, render.TripMarks(e.Trip, int(e.Number("goal_index")))...)
 	p.marks = append(p.marks, render.Mark{Pose: poses[len(poses)-1], Kind: render.Goal, Label: fmt.Sprintf("goal %d", p.goal)})
 	return nil
 }

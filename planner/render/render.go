@@ -47,13 +47,18 @@ const (
 	OtherGoal // one of several goals, to which the path does not lead
 )
 
-// ViaMarks returns a mark for each via point, numbered from 1.
-func ViaMarks(via []planner.Via) []Mark {
-	marks := make([]Mark, len(via))
-	for i, point := range via {
-		marks[i] = Mark{point.Pose, Via, fmt.Sprintf("via %d", i+1)}
+// TripMarks returns a mark for each of a trip's via points, numbered from 1, and for each goal but the chosen one.
+func TripMarks(trip planner.Request, goalIndex int) (marks []Mark) {
+	for i, point := range trip.Via {
+		mark := Mark{point.Pose, Via, fmt.Sprintf("via %d", i+1)}
 		if point.HasHeading {
-			marks[i].Kind = ViaWithHeading
+			mark.Kind = ViaWithHeading
+		}
+		marks = append(marks, mark)
+	}
+	for i := range 1 + len(trip.OtherGoals) {
+		if i != goalIndex {
+			marks = append(marks, Mark{Pose: trip.GoalAt(i), Kind: OtherGoal})
 		}
 	}
 	return marks
@@ -62,14 +67,8 @@ func ViaMarks(via []planner.Via) []Mark {
 // Plan returns the scene of one request and its path, which may be that of a failed plan.
 func Plan(costs *costmap.Costmap, request planner.Request, path planner.Path) Scene {
 	s := Scene{Costmap: costs, Explored: path.Explored, Marks: []Mark{{request.Start, Start, "start"}}}
-	s.Marks = append(s.Marks, ViaMarks(request.Via)...)
-	for i, goal := range append([]costmap.Pose{request.Goal}, request.OtherGoals...) {
-		mark := Mark{goal, OtherGoal, ""}
-		if i == path.GoalIndex {
-			mark = Mark{goal, Goal, "goal"}
-		}
-		s.Marks = append(s.Marks, mark)
-	}
+	s.Marks = append(s.Marks, TripMarks(request, path.GoalIndex)...)
+	s.Marks = append(s.Marks, Mark{request.GoalAt(path.GoalIndex), Goal, "goal"})
 	if len(path.Poses) > 0 {
 		s.Paths = [][]costmap.Pose{path.Poses}
 	}
