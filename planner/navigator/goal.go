@@ -58,10 +58,10 @@ func (g *goal) end(state GoalState, why outcome) {
 // Goal returns the record of the latest goal.
 func (n *Navigator) Goal() Goal { return n.goal.Goal }
 
-// SetGoal is BeginGoal and PlaceGoal.
+// SetGoal is BeginGoal and PlaceTrip, for a trip to one pose.
 func (n *Navigator) SetGoal(pose costmap.Pose) {
 	n.BeginGoal()
-	n.PlaceGoal(pose)
+	n.PlaceTrip(nil, pose)
 }
 
 // BeginGoal opens the record of a goal whose pose is still to come, and returns the final record of the one before.
@@ -81,10 +81,8 @@ func (n *Navigator) BeginGoal() (earlier Goal) {
 	return earlier
 }
 
-// PlaceGoal gives the active goal its pose. The same pose again is answered again, with the path or the explanation that it has.
-func (n *Navigator) PlaceGoal(pose costmap.Pose) { n.PlaceTrip(nil, pose) }
-
-// PlaceTrip is PlaceGoal for the cheapest of some goals, by way of via points. It keeps the slices.
+// PlaceTrip has the active goal lead to the cheapest of some poses, by way of via points. It keeps the slices.
+// The same trip again is answered again, with the path or the explanation that it has.
 // If the active goal is placed again, as when its frame has moved, the via points that are passed stay so.
 func (n *Navigator) PlaceTrip(via []planner.Via, goal costmap.Pose, otherGoals ...costmap.Pose) {
 	g := &n.goal
@@ -119,9 +117,6 @@ func (n *Navigator) ClearGoal(status planner.Status, reason string) {
 	}
 	n.reported, n.changed = outcome{}, true
 }
-
-// ViaPassed returns how many of the latest goal's via points the robot has passed.
-func (n *Navigator) ViaPassed() int { return n.goal.trip.ViaPassed }
 
 // Trip returns a request with only the goals and via points that were last placed, and how many of those are passed.
 // Its slices are to be read only.

@@ -85,8 +85,8 @@ func TestRoundTripArrivesOnlyAfterItsViaPoints(t *testing.T) {
 			report := follow(t, n, path)
 			expect(t, report, "ok, path")
 			path = report.Path
-			if n.ViaPassed() != passed || path.ViaPassed != passed || len(path.ViaIndices) != len(corners)-passed {
-				t.Fatalf("%d are passed, and the path leaves out %d and has %v; want %d", n.ViaPassed(), path.ViaPassed, path.ViaIndices, passed)
+			if n.Trip().ViaPassed != passed || path.ViaPassed != passed || len(path.ViaIndices) != len(corners)-passed {
+				t.Fatalf("%d are passed, and the path leaves out %d and has %v; want %d", n.Trip().ViaPassed, path.ViaPassed, path.ViaIndices, passed)
 			}
 		}
 		expect(t, follow(t, n, path), "arrived, stop")
@@ -102,8 +102,8 @@ func TestNewGoalKeepsNothingOfAHalfDrivenTrip(t *testing.T) {
 			follow(t, n, nextPath(t, n))
 			n.BeginGoal()
 			n.PlaceTrip(via, costmap.Pose{})
-			if report := n.Watch(epoch); report != nil || n.ViaPassed() != 0 {
-				t.Fatalf("%d via points are passed, and the report is %v", n.ViaPassed(), report)
+			if report := n.Watch(epoch); report != nil || n.Trip().ViaPassed != 0 {
+				t.Fatalf("%d via points are passed, and the report is %v", n.Trip().ViaPassed, report)
 			}
 			path := nextPath(t, n)
 			visits := slices.ContainsFunc(path.Poses, func(p costmap.Pose) bool { return p.Y > 2.9 })

@@ -73,7 +73,7 @@ func (b *Bridge) statusValues(report *navigator.Report) []msg.KeyValue {
 	}
 	if order.input == InputWaypoints {
 		add("via_points", strconv.Itoa(len(order.via)))
-		add("via_passed", strconv.Itoa(b.navigator.ViaPassed()))
+		add("via_passed", strconv.Itoa(b.navigator.Trip().ViaPassed))
 	}
 	if order.input == InputGoals && (report.Status == planner.StatusOK || report.Status == navigator.StatusArrived) {
 		add("goal_index", strconv.Itoa(report.Path.GoalIndex))
