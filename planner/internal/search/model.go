@@ -29,12 +29,13 @@ type Model struct {
 	// Weight is the cost of one cell's length of travel through a cell of each cost; infinite if blocked.
 	Weight [256]float64
 
-	site *costmap.Costmap // nil if one-way zones do not count
+	Costs  *costmap.Costmap
+	twoWay bool // one-way zones do not count
 }
 
 // NewModel returns the graph of a costmap. It follows changes to the costs.
 func NewModel(costs *costmap.Costmap, rules Rules) *Model {
-	m := &Model{Rules: rules, site: costs, Raster: costs.Raster(), Width: costs.Geometry().Width, Height: costs.Geometry().Height}
+	m := &Model{Rules: rules, Costs: costs, Raster: costs.Raster(), Width: costs.Geometry().Width, Height: costs.Geometry().Height}
 	for cost := range m.Weight {
 		m.Weight[cost] = math.Inf(1)
 		if m.Passable(uint8(cost)) {
@@ -46,16 +47,16 @@ func NewModel(costs *costmap.Costmap, rules Rules) *Model {
 
 // Lanes returns the one-way zones, or nil.
 func (m *Model) Lanes() *costmap.Lanes {
-	if m.site == nil {
+	if m.twoWay {
 		return nil
 	}
-	return m.site.Lanes()
+	return m.Costs.Lanes()
 }
 
 // TwoWay returns the model without its one-way zones.
 func (m *Model) TwoWay() *Model {
 	twoWay := *m
-	twoWay.site = nil
+	twoWay.twoWay = true
 	return &twoWay
 }
 
@@ -102,11 +103,12 @@ func (m *Model) StepCost(from, to costmap.Cell) float64 {
 	return float64(math.Sqrt2 * mean) // the conversion forbids a fused multiply-add in the caller
 }
 
-// RouteCost returns the cost in cells of a route of neighbouring cells.
+// RouteCost returns the sum of the StepCosts of a route that a search has found.
 func (m *Model) RouteCost(route []costmap.Cell) float64 {
-	cost := 0.0
+	cost, lengths := 0.0, [2]float64{1, math.Sqrt2}
 	for i := 1; i < len(route); i++ {
-		cost += m.StepCost(route[i-1], route[i])
+		from, to := route[i-1], route[i]
+		cost += float64(lengths[(from.X^to.X)&(from.Y^to.Y)&1] * ((m.Weight[m.At(from)] + m.Weight[m.At(to)]) / 2))
 	}
 	return cost
 }

@@ -1,7 +1,9 @@
 package smooth
 
 import (
+	"encoding/binary"
 	"math"
+	"math/bits"
 
 	"gridstar/costmap"
 	"gridstar/planner/internal/search"
@@ -63,6 +65,7 @@ func (s *lineOfSight) measure(a, b costmap.Point, limit float64) (penalty float6
 	lowest, highest := min(begin, end), max(begin, end)
 	cells, column := s.raster.Cells, s.raster.Index(0, 0)+first*uStride
 	isClear = true
+	nextLeap := first + 1
 	for u, v := first, int64((v0+slope*(float64(first)-u0))*one); u <= last; u, v, column = u+1, v+rise, column+uStride {
 		// The square overlaps this column while it is within a cell of it: at most four rows.
 		low := int((max(v-spread, lowest) + fixedTouch) >> fractionBits)
@@ -71,6 +74,11 @@ func (s *lineOfSight) measure(a, b costmap.Point, limit float64) (penalty float6
 		bottom, top := column+low*vStride, column+high*vStride
 		c0, c1, c2, c3 := cells[bottom], cells[bottom+inward], cells[top-inward], cells[top]
 		if c0|c1|c2|c3 == costmap.Free {
+			if inner := last - 2 - u; u >= nextLeap && inner >= leap {
+				free := s.freeColumns(column+uStride, uStride, vStride, v+rise, rise, inner)
+				u, v, column = u+free, v+int64(free)*rise, column+free*uStride
+				nextLeap = u + leap
+			}
 			continue
 		}
 		if s.blocked[c0]|s.blocked[c1]|s.blocked[c2]|s.blocked[c3] != 0 {
@@ -98,6 +106,34 @@ func (s *lineOfSight) measure(a, b costmap.Point, limit float64) (penalty float6
 		}
 	}
 	return penalty, isClear
+}
+
+// leap is how many cells of a row are read at once.
+const leap = 8
+
+// freeColumns returns how many columns, of some that lie over a cell from its ends, a line surely crosses among free cells.
+// It crosses the first at v.
+func (s *lineOfSight) freeColumns(column, uStride, vStride int, v, rise int64, most int) (count int) {
+	cells, spread := s.raster.Cells, max(rise, -rise)
+	if vStride == 1 { // a column is a row of the raster
+		v -= spread - fixedTouch
+		mask := uint32(1)<<(8*(2+(2*spread+one-1)>>fractionBits)) - 1
+		for count < most && binary.LittleEndian.Uint32(cells[column+int(v>>fractionBits):])&mask == 0 {
+			count, column, v = count+1, column+uStride, v+rise
+		}
+		return count
+	}
+	below, above := min(0, (leap-1)*rise)-spread+fixedTouch, max(0, (leap-1)*rise)+spread+one-1-fixedTouch
+	for ; count+leap <= most; count, column, v = count+leap, column+leap, v+leap*rise {
+		var all uint64
+		for i, top := column+int((v+below)>>fractionBits)*vStride, column+int((v+above)>>fractionBits)*vStride; i <= top; i += vStride {
+			all |= binary.LittleEndian.Uint64(cells[i:])
+		}
+		if all != 0 {
+			return count + bits.TrailingZeros64(all)/8
+		}
+	}
+	return count
 }
 
 // stepPenalty is measure's penalty for a step whose ends lie in one cell or in neighbours. It reports false for a longer one.

@@ -12,8 +12,8 @@ func (b *Barrier) reaches(at costmap.Point, beyond float64) bool {
 	return at.SquaredDistanceToSegment(b.From, b.To) <= (b.Radius+beyond)*(b.Radius+beyond)
 }
 
-// cellsOf returns the raster that has a tile's cells, and the tile's corner in it. If a barrier touches the tile, that is a copy.
-func (f *Field) cellsOf(t tile) (costmap.Raster, costmap.Cell) {
+// bar reports whether a barrier touches a tile, and if so copies the tile's cells to barred, with those of the barriers closed.
+func (f *Field) bar(t tile) (touched bool) {
 	const halfDiagonal = 12
 	raster, corner := f.model.Raster, t.corner()
 	for i := range f.barriers {
@@ -23,14 +23,16 @@ func (f *Field) cellsOf(t tile) (costmap.Raster, costmap.Cell) {
 		}
 		for y := range size {
 			row := f.barred.Cells[f.barred.Index(0, y):][:size]
-			copy(row, raster.Cells[raster.Index(corner.X, corner.Y+y):])
+			if !touched {
+				copy(row, raster.Cells[raster.Index(corner.X, corner.Y+y):])
+			}
 			for x := range row {
-				if barrier.reaches(costmap.Middle(t.corner().Add(costmap.Cell{X: x, Y: y})), 0) {
+				if barrier.reaches(costmap.Middle(corner.Add(costmap.Cell{X: x, Y: y})), 0) {
 					row[x] = costmap.Lethal
 				}
 			}
 		}
-		raster, corner = f.barred, costmap.Cell{}
+		touched = true
 	}
-	return raster, corner
+	return touched
 }

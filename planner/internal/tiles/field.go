@@ -31,6 +31,7 @@ type Field struct {
 	lines   []line // for each tile, the costs along its bottom and its left side
 	states  []state
 	run     uint32
+	version uint64  // of the costmap, when the states last followed it
 	touched []int32 // the slots that belong to this search
 	open    search.Heap
 
@@ -38,10 +39,10 @@ type Field struct {
 	outward                 bool // the costs are of travel from the source, not to it
 
 	barriers []Barrier
-	barred   costmap.Raster // one tile, for cellsOf
+	barred   costmap.Raster // one tile, for bar
 
 	source, target spot
-	others         []spot // further sources
+	sources        []spot // it, and any others
 	estimate       estimate
 	line           straightLine
 	trail          trail // the latest route
@@ -49,8 +50,10 @@ type Field struct {
 }
 
 type state struct {
-	run uint32 // the tile's lines and key belong to this search; any other number means untouched
-	key uint32
+	run    uint32 // the tile's lines and key belong to this search; any other number means untouched
+	key    uint32
+	free   bool  // all its cells are known to be; this outlasts a search
+	fallen uint8 // a bit for each side that has fallen since the latest visit
 }
 
 // New returns a field over a model whose multiplier is at most MaxMultiplier.
@@ -58,6 +61,7 @@ func New(model *search.Model, heuristic search.Heuristic) *Field {
 	l := newLayout(model.Width, model.Height)
 	return &Field{
 		model:    model,
+		version:  model.Costs.Version(),
 		layout:   l,
 		solver:   newSolver(model.Rules),
 		lines:    alignedSlice[line](2 * l.slots()),
@@ -94,7 +98,7 @@ func (f *Field) Search(ctx context.Context, q *search.Query) error {
 // The open tiles' keys still lead to the old start, so the new one's cost is final once they
 // pass that cost plus its own estimate.
 func (f *Field) resume(ctx context.Context, q *search.Query) (resumed bool, err error) {
-	if len(f.trail.cells) == 0 || len(q.Others)+len(f.others) > 0 || q.Goal != f.source.cell() {
+	if len(f.trail.cells) == 0 || len(q.Others) > 0 || len(f.sources) > 1 || q.Goal != f.source.cell() {
 		return false, nil
 	}
 	start := f.layout.spot(q.Start)
@@ -117,10 +121,11 @@ func (f *Field) begin(source, target costmap.Cell) {
 		clear(f.states)
 		f.run = 1
 	}
+	f.catchUp()
 	f.source, f.target = f.layout.spot(source), f.layout.spot(target)
 	f.line = newStraightLine(target, source)
 	f.open.Clear()
-	f.touched, f.others = f.touched[:0], f.others[:0]
+	f.touched, f.sources = f.touched[:0], append(f.sources[:0], f.source)
 	f.trail.clear()
 	f.chooseLandmarks()
 	f.enqueue(f.source.tile, 0)
@@ -129,7 +134,7 @@ func (f *Field) begin(source, target costmap.Cell) {
 // addSource opens the tile of another cell whose cost is 0.
 func (f *Field) addSource(cell costmap.Cell) {
 	at, offset := f.layout.spot(cell), cell.Sub(f.target.cell())
-	f.others = append(f.others, at)
+	f.sources = append(f.sources, at)
 	f.enqueue(at.tile, f.estimate.across(offset.X, offset.Y))
 }
 
@@ -147,7 +152,7 @@ func (f *Field) spread(ctx context.Context, q *search.Query, wanted spot, best, 
 			continue // an entry that a lower key has replaced
 		}
 		state.key = noKey
-		f.visit(t)
+		f.visit(t, t == wanted.tile)
 		visits--
 		if t == wanted.tile {
 			best = *f.solver.cost(wanted.within)
@@ -160,53 +165,78 @@ func (f *Field) spread(ctx context.Context, q *search.Query, wanted spot, best, 
 	return best, nil
 }
 
-// visit solves a tile, and opens each neighbour whose side fell.
-func (f *Field) visit(t tile) {
+// visit solves a tile, and opens each neighbour whose side fell. The costs inside it are left in the solver only if they are asked for.
+func (f *Field) visit(t tile, inside bool) {
+	s, slot := f.solver, f.layout.slot(t)
 	var marks [4][]line
 	if f.estimate.landmarks > 0 {
-		for side, stored := range f.layout.lines(f.layout.slot(t)) {
-			marks[side] = f.Landmarks.along(stored)
+		for side := range marks {
+			marks[side] = f.Landmarks.along(f.layout.line(slot, side))
 			prefetch(marks[side], &f.estimate)
 		}
 	}
-	lines := f.solve(t)
+	f.enter(t)
+	if !inside && f.isPlain(t) {
+		s.cross(f.states[slot].fallen)
+	} else {
+		f.fill(t)
+	}
+	f.states[slot].fallen = 0
 	offset := t.corner().Sub(f.target.cell())
-	for side, stored := range lines {
+	for side := range marks {
 		along, across := offset.X, offset.Y
 		if side >= left {
 			along, across = across, along
 		}
-		key := merge(&f.lines[stored], f.solver.side(side), &f.estimate, along, across+side&1*last, marks[side])
-		if next := t.beside(side); key != noKey && f.layout.has(next) {
-			f.enqueue(next, key)
+		if key := merge(s.border[side], s.side(side), &f.estimate, along, across+side&1*last, marks[side]); key != noKey {
+			if next := t.beside(side); f.layout.has(next) {
+				f.enqueue(next, key).fallen |= 1 << (side ^ 1)
+			}
 		}
 	}
 }
 
-// solve works out the costs inside a tile from those along its border, and returns the border's lines.
-func (f *Field) solve(t tile) [4]int {
+// solve works out the costs inside a tile from those along its border.
+func (f *Field) solve(t tile) {
+	f.enter(t)
+	f.fill(t)
+}
+
+// enter gives the solver a tile and its border.
+func (f *Field) enter(t tile) {
 	slot := f.layout.slot(t)
 	f.touch(slot)
 	f.touch(slot + 1)
 	f.touch(slot + f.layout.stride)
-	lines := f.layout.lines(slot)
 	f.load(t, f.outward)
-	f.solver.begin(&sides{&f.lines[lines[bottom]], &f.lines[lines[top]], &f.lines[lines[left]], &f.lines[lines[right]]})
-	if t == f.source.tile {
-		*f.solver.cost(f.source.within) = 0
+	for side := range f.solver.border {
+		f.solver.border[side] = &f.lines[f.layout.line(slot, side)]
 	}
-	for _, other := range f.others {
-		if t == other.tile {
-			*f.solver.cost(other.within) = 0
+}
+
+// fill solves the tile that has been entered.
+func (f *Field) fill(t tile) {
+	f.solver.begin()
+	for _, source := range f.sources {
+		if t == source.tile {
+			*f.solver.cost(source.within) = 0
 		}
 	}
 	f.solver.solve()
-	return lines
 }
 
 // load makes a tile the solver's current one.
 func (f *Field) load(t tile, outward bool) {
-	f.solver.load(f.cellsOf(t))
+	state := &f.states[f.layout.slot(t)]
+	switch {
+	case len(f.barriers) > 0 && f.bar(t):
+		f.solver.load(f.barred, costmap.Cell{})
+	case state.free:
+		f.solver.loadFree()
+	default:
+		f.solver.load(f.model.Raster, t.corner())
+		state.free = f.solver.isFree
+	}
 	if b := f.bansOf(t, outward); b != nil {
 		f.solver.ban(b)
 	}
@@ -215,7 +245,7 @@ func (f *Field) load(t tile, outward bool) {
 // touch makes a slot part of this search.
 func (f *Field) touch(slot int) {
 	if f.states[slot].run != f.run {
-		f.states[slot] = state{run: f.run, key: noKey}
+		f.states[slot] = state{run: f.run, key: noKey, free: f.states[slot].free}
 		*(*[2]line)(f.lines[2*slot:]) = unreachedLines
 		f.touched = append(f.touched, int32(slot))
 	}
@@ -224,13 +254,14 @@ func (f *Field) touch(slot int) {
 var unreachedLines = [2]line{unreachedLine, unreachedLine}
 
 // enqueue opens a tile, unless it is open with as low a key.
-func (f *Field) enqueue(t tile, key uint32) {
+func (f *Field) enqueue(t tile, key uint32) *state {
 	slot := f.layout.slot(t)
 	f.touch(slot)
 	if key < f.states[slot].key {
 		f.states[slot].key = key
 		f.open.Push(uint64(key)<<32|uint64(f.line.rank(t.middle())), t.pack())
 	}
+	return &f.states[slot]
 }
 
 // CostsTo sets the least cost, in cells, from each of some cells to a goal. It is infinite where there is no route.

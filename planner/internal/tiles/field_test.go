@@ -26,6 +26,27 @@ func TestMatchesDijkstra(t *testing.T) {
 	})
 }
 
+func TestOpenFloorsMatchDijkstraAsBoxesComeAndGo(t *testing.T) {
+	searchtest.Seeds(t, 40, func(t *testing.T, random *rand.Rand) {
+		grid := searchtest.Blank(46+random.IntN(40), 46+random.IntN(40), 1)
+		costs := searchtest.Costs(t, grid)
+		rules, heuristic := searchtest.Rules(random)
+		field := New(search.NewModel(costs, rules), heuristic)
+		for range 4 {
+			searchtest.Compare(t, random, costs, rules, field.Search, 1e-6)
+			clear(grid.Data)
+			for range 1 + random.IntN(4) { // many lie on just the cells that two tiles share
+				corner := searchtest.Cell(random, grid.Geometry).Div(5).Mul(5)
+				extent := []image.Point{{1, 40}, {40, 1}, {6, 6}}[random.IntN(3)]
+				searchtest.Fill(grid, image.Rectangle{Min: corner, Max: corner.Add(extent)}, costmap.OccupancyFull)
+			}
+			if err := costs.Update(grid); err != nil {
+				t.Fatal(err)
+			}
+		}
+	})
+}
+
 func TestLongRoutesAreExactOrHandedOver(t *testing.T) {
 	field := New(search.NewModel(searchtest.Costs(t, searchtest.Serpent(1500, 1501)), eightWays), search.Octile)
 	q := search.Query{Goal: image.Pt(0, 1400)}

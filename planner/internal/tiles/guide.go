@@ -67,7 +67,7 @@ func (g *Guide) Cost(from costmap.Point) (cost float64, known bool) {
 	}
 	costs := &g.blocks[g.solved[slot]-1]
 	if isNew || f.states[slot].key != noKey {
-		f.visit(at.tile)
+		f.visit(at.tile, true)
 		f.states[slot].key, *costs = noKey, f.solver.costs[byRow]
 	}
 	fixed := costs[at.within.Y][lane(at.within.X)]

@@ -96,6 +96,26 @@ func transposePlain(to, from *block) {
 	}
 }
 
+// crossFromPlain lowers the other sides of a free tile from one whose neighbours differ by no more than a step: the opposite
+// side, and those that meet it at its first and at its final cell. These begin there or, if reversed, end there.
+func crossFromPlain(from, opposite, atFirst, atFinal *line, m *metric, reversed bool) {
+	const mirror = last // turns a lane into that of the cell as far from the other end
+	order, perShort := 0, m.short[lane(1)]
+	if reversed {
+		order = mirror
+	}
+	for end, beside := range [2]*line{atFirst, atFinal} {
+		var toBeside, toOpposite uint32 = unreached, unreached
+		for cell := range size {
+			i := lane(cell)
+			along := (i ^ end*mirror) & last
+			toBeside, toOpposite = min(toBeside, from[along]+m.short[i]), min(toOpposite+perShort, from[along])
+			beside[i^order] = min(beside[i^order], toBeside+m.long[i])
+			opposite[along] = min(opposite[along], toOpposite+last*straightUnit)
+		}
+	}
+}
+
 // noKey is the key of a tile that has nothing new to spread.
 const noKey = math.MaxUint32
 

@@ -430,3 +430,7 @@ least:
 	VUMINV_S4(0, 0)
 	FMOVS F0, key+64(FP)
 	RET
+
+// func crossFrom(from, opposite, atFirst, atFinal *line, m *metric, reversed bool)
+TEXT ·crossFrom(SB), NOSPLIT, $0-41
+	JMP ·crossFromPlain(SB)

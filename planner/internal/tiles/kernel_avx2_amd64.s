@@ -307,6 +307,80 @@ TEXT ·transpose(SB), NOSPLIT, $0-16
 	VZEROUPPER
 	RET
 
+// Lane numbers, a byte each: backward, and those that carry the first half's last lane into the second.
+DATA orders<>+0(SB)/8, $0x0001020304050607
+DATA orders<>+8(SB)/8, $0x0303030303020100
+GLOBL orders<>(SB), RODATA|NOPTR, $16
+
+// MIRROR turns a line end for end. Its halves change registers.
+#define MIRROR(even, odd) \
+	VPERMD even, Y13, even \
+	VPERMD odd, Y13, odd
+
+// LEAST_SO_FAR lowers each cell of a line to the least of those before it.
+#define LEAST_SO_FAR(even, odd) \
+	VPMINUD  even, odd, odd    \
+	VPSHUFD  $0x90, odd, Y6    \
+	VPMINUD  Y6, odd, odd      \
+	VPSHUFD  $0x44, odd, Y6    \
+	VPMINUD  Y6, odd, odd      \
+	VPERMD   odd, Y14, Y6      \
+	VPMINUD  Y6, odd, odd      \
+	VPERMD   odd, Y15, Y6      \
+	VPBLENDD $1, even, Y6, Y6  \
+	VPMINUD  Y6, even, even
+
+#define LOWER(even, odd, line) \
+	VPMINUD (line), even, even  \
+	VPMINUD ODD(line), odd, odd \
+	VMOVDQU even, (line)        \
+	VMOVDQU odd, ODD(line)
+
+// FROM_END lowers the side at the first cell of a line, and leaves the costs of the opposite side in Y4 and Y5.
+#define FROM_END(even, odd, beside) \
+	VPADDD  metric_short(BX), even, Y2     \
+	VPADDD  (metric_short+ODD)(BX), odd, Y3 \
+	LEAST_SO_FAR(Y2, Y3)                   \
+	VPADDD  metric_long(BX), Y2, Y2        \
+	VPADDD  (metric_long+ODD)(BX), Y3, Y3  \
+	TESTB   CX, CX                         \
+	JEQ     4(PC)                          \
+	VPERMD  Y2, Y13, Y6                    \
+	VPERMD  Y3, Y13, Y2                    \
+	VMOVDQA Y6, Y3                         \
+	LOWER(Y2, Y3, beside)                  \
+	VPADDD  Y10, even, Y4                  \
+	VPADDD  Y11, odd, Y5                   \
+	LEAST_SO_FAR(Y4, Y5)                   \
+	VPADDD  metric_short(BX), Y4, Y4       \
+	VPADDD  (metric_short+ODD)(BX), Y5, Y5
+
+// func crossFrom(from, opposite, atFirst, atFinal *line, m *metric, reversed bool)
+TEXT ·crossFrom(SB), NOSPLIT, $0-41
+	WITHOUT_AVX2(·crossFromPlain, ·crossFromPlain)
+	MOVQ      from+0(FP), SI
+	MOVQ      opposite+8(FP), DI
+	MOVQ      atFirst+16(FP), R8
+	MOVQ      atFinal+24(FP), R9
+	MOVQ      m+32(FP), BX
+	MOVBLZX   reversed+40(FP), CX
+	VPMOVZXBD orders<>+0(SB), Y13
+	VPMOVZXBD orders<>+8(SB), Y14
+	VMOVDQU   rotation<>+0(SB), Y15
+	SPLAT($(const_last*const_straightUnit), X9, Y9)
+	VPSUBD    metric_short(BX), Y9, Y10
+	VPSUBD    (metric_short+ODD)(BX), Y9, Y11
+	VMOVDQU   (SI), Y0
+	VMOVDQU   ODD(SI), Y1
+	FROM_END(Y0, Y1, R8)
+	LOWER(Y4, Y5, DI)
+	MIRROR(Y0, Y1)
+	FROM_END(Y1, Y0, R9)
+	MIRROR(Y4, Y5)
+	LOWER(Y5, Y4, DI)
+	VZEROUPPER
+	RET
+
 // BOUND estimates half a side from its offsets along, in Y8, and across, in Y9.
 #define BOUND(half, out) \
 	VPMOVZXBD laneCells<>+half(SB), Y6 \

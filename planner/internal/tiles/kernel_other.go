@@ -14,6 +14,10 @@ func sweep(costs *block, up, down *steps) bool { return sweepPlain(costs, up, do
 
 func transpose(to, from *block) { transposePlain(to, from) }
 
+func crossFrom(from, opposite, atFirst, atFinal *line, m *metric, reversed bool) {
+	crossFromPlain(from, opposite, atFirst, atFinal, m, reversed)
+}
+
 func merge(stored, solved *line, e *estimate, along, across int, marks []line) uint32 {
 	return mergePlain(stored, solved, e, along, across, marks)
 }

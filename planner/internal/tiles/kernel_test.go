@@ -64,6 +64,53 @@ func TestTileKernelsMatchTheirPlainTwins(t *testing.T) {
 	})
 }
 
+func TestCrossingAFreeTileGivesTheSidesThatSweepsDo(t *testing.T) {
+	searchtest.Seeds(t, 500, func(t *testing.T, random *rand.Rand) {
+		rules, _ := searchtest.Rules(random)
+		crossed, swept := newSolver(rules), newSolver(rules)
+		var border [4]line
+		randomLines(random, border[:])
+		swept.loadFree()
+		swept.border = sides{&border[0], &border[1], &border[2], &border[3]}
+		swept.begin()
+		swept.solve()
+		fallen := uint8(random.IntN(16))
+		for side := range border { // as neighbours would leave them
+			border[side] = unreachedLine
+			for i, cost := range swept.side(side) {
+				if fallen>>side&1 != 0 {
+					border[side][i] = min(unreached, cost+uint32(side*side)*diagonalUnit)
+				}
+			}
+		}
+		swept.begin()
+		swept.solve()
+		crossed.border = swept.border
+		crossed.cross(fallen)
+		for side := range border {
+			for i, want := range swept.side(side) {
+				if got := min(crossed.side(side)[i], border[side][i]); got != want {
+					t.Fatalf("lane %d of side %d costs %d, want %d", i, side, got, want)
+				}
+			}
+		}
+	})
+}
+
+func TestCrossFromMatchesItsPlainTwin(t *testing.T) {
+	searchtest.Seeds(t, 500, func(t *testing.T, random *rand.Rand) {
+		rules, _ := searchtest.Rules(random)
+		var fast [4]line
+		randomLines(random, fast[:])
+		plain, m, reversed := fast, newMetric(rules), random.IntN(2) == 0
+		crossFrom(&fast[0], &fast[1], &fast[2], &fast[3], &m, reversed)
+		crossFromPlain(&plain[0], &plain[1], &plain[2], &plain[3], &m, reversed)
+		if fast != plain {
+			t.Fatalf("got %v, want %v", fast, plain)
+		}
+	})
+}
+
 func TestMergeMatchesItsPlainTwin(t *testing.T) {
 	searchtest.Seeds(t, 500, func(t *testing.T, random *rand.Rand) {
 		_, heuristic := searchtest.Rules(random)

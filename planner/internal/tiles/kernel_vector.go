@@ -18,4 +18,7 @@ func sweep(costs *block, up, down *steps) (changed bool)
 func transpose(to, from *block)
 
 //go:noescape
+func crossFrom(from, opposite, atFirst, atFinal *line, m *metric, reversed bool)
+
+//go:noescape
 func merge(stored, solved *line, e *estimate, along, across int, marks []line) (key uint32)

@@ -69,16 +69,15 @@ func (f *Field) exactCosts(at spot) (costs [maxActive]uint32) {
 	if f.estimate.landmarks == 0 {
 		return costs
 	}
-	lines := f.layout.lines(f.layout.slot(at.tile))
+	slot := f.layout.slot(at.tile)
 	for k := range f.estimate.landmarks {
 		if m := f.Landmarks; k == 0 || m.lanes != nil {
 			f.load(at.tile, m.isOutward(int(f.estimate.offsets[k])/m.size))
 		}
-		var border sides
-		for side, number := range lines {
-			border[side] = &f.Landmarks.along(number)[f.estimate.offsets[k]]
+		for side := range f.solver.border {
+			f.solver.border[side] = &f.Landmarks.along(f.layout.line(slot, side))[f.estimate.offsets[k]]
 		}
-		f.solver.begin(&border)
+		f.solver.begin()
 		f.solver.solve()
 		costs[k] = *f.solver.cost(at.within)
 	}
@@ -99,7 +98,7 @@ func (f *Field) estimateAt(at spot) uint32 {
 func difference(a, b uint32) uint32 { return max(a, b) - min(a, b) }
 
 // borderCell returns the cell of a lane of a numbered line.
-func (l layout) borderCell(number, lane int) costmap.Cell {
+func (l *layout) borderCell(number, lane int) costmap.Cell {
 	cell, along := tile{number / 2 % l.stride, number / 2 / l.stride}.corner(), lane%(size/2)*2+lane/(size/2)
 	if number%2 == 0 {
 		return cell.Add(costmap.Cell{X: along})

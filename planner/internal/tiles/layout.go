@@ -31,25 +31,27 @@ func (s spot) cell() costmap.Cell { return s.tile.corner().Add(s.within) }
 
 // layout numbers a map's tiles. A tile's slot stores its bottom and left sides, so one more column
 // and row of slots hold the last tiles' right and top ones.
-type layout struct{ columns, rows, stride int }
+type layout struct {
+	columns, rows, stride int
+	toSide                [4]int // from a slot's first line
+}
 
 func newLayout(width, height int) layout {
 	count := func(cells int) int { return max(1, (cells-1+pitch-1)/pitch) }
-	return layout{count(width), count(height), count(width) + 1}
+	stride := count(width) + 1
+	return layout{count(width), count(height), stride, [4]int{bottom: 0, top: 2 * stride, left: 1, right: 3}}
 }
 
-func (l layout) slots() int { return l.stride * (l.rows + 1) }
+func (l *layout) slots() int { return l.stride * (l.rows + 1) }
 
-func (l layout) slot(t tile) int { return t.y*l.stride + t.x }
+func (l *layout) slot(t tile) int { return t.y*l.stride + t.x }
 
-func (l layout) has(t tile) bool { return uint(t.x) < uint(l.columns) && uint(t.y) < uint(l.rows) }
+func (l *layout) has(t tile) bool { return uint(t.x) < uint(l.columns) && uint(t.y) < uint(l.rows) }
 
-// lines returns the numbers of the lines along a slot's four sides.
-func (l layout) lines(slot int) [4]int {
-	return [4]int{bottom: 2 * slot, top: 2 * (slot + l.stride), left: 2*slot + 1, right: 2*slot + 3}
-}
+// line returns the number of the line along one of a slot's sides.
+func (l *layout) line(slot, side int) int { return 2*slot + l.toSide[side&3] }
 
-func (l layout) spot(c costmap.Cell) spot {
+func (l *layout) spot(c costmap.Cell) spot {
 	t := tile{min(c.X/pitch, l.columns-1), min(c.Y/pitch, l.rows-1)}
 	return spot{t, c.Sub(t.corner())}
 }

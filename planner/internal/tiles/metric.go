@@ -26,11 +26,18 @@ type metric struct {
 	straightSlope, diagonalSlope [size]uint16 // the extra cost of a step between cells whose costs sum to 512
 	noDiagonal                   [size]uint16 // the high bits of unreached for each column with no diagonal to its right
 	unknownDiscount              [2 * size]uint8
+	// For each cell of a line, what so many free cells cost along the longer of two offsets, and along the shorter.
+	long, short line
 }
 
 func newMetric(rules search.Rules) (m metric) {
 	slope := func(unit float64) uint16 { return uint16(math.Round(unit * rules.Multiplier * 512 / 504)) }
+	perShort := uint32(straightUnit)
+	if rules.Diagonal {
+		perShort = diagonalUnit - straightUnit
+	}
 	for x := range size {
+		m.long[lane(x)], m.short[lane(x)] = uint32(x)*straightUnit, uint32(x)*perShort
 		m.straightSlope[x], m.diagonalSlope[x] = slope(straightUnit), slope(diagonalUnit)
 		if !rules.Diagonal || x == last {
 			m.noDiagonal[x] = unreached >> 16

@@ -40,6 +40,7 @@ const (
 
 // Run returns the landmarks, which may be nil, or the context's error.
 func (s *Survey) Run(ctx context.Context) (*Landmarks, error) {
+	s.field.catchUp()
 	for {
 		if _, err := s.field.spread(ctx, &search.Query{}, spot{tile: nowhere}, unreached, 0, math.MaxInt); err != nil {
 			return nil, err
@@ -105,8 +106,8 @@ func (s *Survey) record() {
 	for i, slot := range s.slots {
 		least := uint32(unreached)
 		if f.layout.has(tile{int(slot) % f.layout.stride, int(slot) / f.layout.stride}) {
-			for _, number := range f.layout.lines(int(slot)) {
-				least = min(least, slices.Min(m.along(number)[len(m.tables)-m.size][:]))
+			for side := range len(sides{}) {
+				least = min(least, slices.Min(m.along(f.layout.line(int(slot), side))[len(m.tables)-m.size][:]))
 			}
 		}
 		m.rough[1+i][m.Count()-1] = least

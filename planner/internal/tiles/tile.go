@@ -58,6 +58,7 @@ type solver struct {
 	directed [2][2]steps // of the latest tile that has one-way steps
 
 	steps              [2][2]*steps // of the current tile, by way round and front
+	border             sides
 	isFree, isDirected bool
 }
 
@@ -78,19 +79,25 @@ func alignedSlice[T solver | line](n int) []T {
 // load makes the tile whose first cell is corner the current one.
 func (s *solver) load(raster costmap.Raster, corner costmap.Cell) {
 	cells := raster.Cells[raster.Index(corner.X, corner.Y):][:last*raster.Stride+size]
-	s.isFree, s.isDirected = gather(&s.bytes, cells, raster.Stride, &s.metric), false
-	if s.isFree {
-		s.steps = [2][2]*steps{{&s.free, &s.free}, {&s.free, &s.free}}
+	if gather(&s.bytes, cells, raster.Stride, &s.metric) {
+		s.loadFree()
 		return
 	}
+	s.isFree, s.isDirected = false, false
 	for way := range s.weighs {
 		weighSteps(&s.weighs[way], &s.bytes[way], &s.metric)
 		s.steps[way] = [2]*steps{&s.weighs[way], &s.weighs[way]}
 	}
 }
 
+// loadFree makes a tile whose cells are all free the current one.
+func (s *solver) loadFree() {
+	s.isFree, s.isDirected = true, false
+	s.steps = [2][2]*steps{{&s.free, &s.free}, {&s.free, &s.free}}
+}
+
 // begin sets the border's costs, and leaves the inside unreached.
-func (s *solver) begin(border *sides) { surround(&s.costs[byRow], border) }
+func (s *solver) begin() { surround(&s.costs[byRow], &s.border) }
 
 // cost points to the cost of a cell, counted from the tile's corner.
 func (s *solver) cost(c costmap.Cell) *uint32 { return &s.costs[byRow][c.Y&last][lane(c.X)] }

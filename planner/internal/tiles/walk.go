@@ -79,7 +79,14 @@ func (f *Field) walk(q *search.Query, remaining uint32) {
 
 // walkTile extends the route for as long as it can within one tile, and returns the cost that remains.
 func (f *Field) walkTile(q *search.Query, t tile, remaining uint32) uint32 {
-	f.solve(t)
+	f.enter(t)
+	if f.isPlain(t) && f.model.Diagonal {
+		if exit, cost := f.exit(t, q.Route[len(q.Route)-1], remaining); cost < remaining {
+			q.Route = appendStraight(q.Route, exit)
+			return cost
+		}
+	}
+	f.fill(t)
 	route, corner := q.Route, t.corner()
 	at := route[len(route)-1].Sub(corner)
 	leadsDown := func(move costmap.Cell) bool {
