@@ -128,7 +128,7 @@ func (r *router) search(ctx context.Context, q *search.Query) error {
 // appendWaypoints appends the points of a route between two ends: the way out, the cells' centres and the way in.
 // The centre of an end's own cell is left out if the rule allows, so that the path has no hook.
 func appendWaypoints(points []costmap.Point, start, goal *end, cells []costmap.Cell, rule *safety.Rule) []costmap.Point {
-	points = append(points, start.core)
+	points = append(slices.Grow(points, len(cells)+2), start.core)
 	add := func(point costmap.Point) {
 		if d := point.Sub(points[len(points)-1]); d.Dot(d) > border*border {
 			points = append(points, point)

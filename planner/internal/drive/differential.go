@@ -80,6 +80,7 @@ func (d *Differential) alongRoute(trip *Trip) []curves.Pose {
 
 // appendLine appends a pose for each point of a line but the last, and returns the heading that the robot then has.
 func (d *Differential) appendLine(poses []curves.Pose, yaw float64, line []costmap.Point, reverse bool) ([]curves.Pose, float64) {
+	poses = slices.Grow(poses, len(line)+2)
 	var step costmap.Point
 	for i := 1; i < len(line); i++ {
 		next := line[i].Sub(line[i-1])

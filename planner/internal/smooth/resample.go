@@ -2,6 +2,7 @@ package smooth
 
 import (
 	"math"
+	"slices"
 
 	"gridstar/costmap"
 )
@@ -9,18 +10,12 @@ import (
 // resample appends evenly spaced points along a safe polyline, all but its first. Where a chord between
 // them would not be safe, or would take the cost above the route's, the polyline's own vertex stays,
 // and each side is spaced evenly.
-func (s *Smoother) resample(out, line []costmap.Point, spacing, routeCost float64) []costmap.Point {
+func (s *Smoother) resample(out, line []costmap.Point, spacing float64) []costmap.Point {
 	s.sums = append(s.sums[:0], stretch{})
 	for i := 1; i < len(line); i++ {
 		s.sums = append(s.sums, stretch{length: s.sums[i-1].length + line[i-1].Distance(line[i])})
 	}
-	s.thrifty = false
-	spaced := s.resampleBetween(out, line, 0, len(line)-1, spacing)
-	if s.Cost(spaced[len(out)-1:]) > routeCost+rounding {
-		s.thrifty = true
-		spaced = s.resampleBetween(spaced[:len(out)], line, 0, len(line)-1, spacing)
-	}
-	return spaced
+	return s.resampleBetween(out, line, 0, len(line)-1, spacing)
 }
 
 func (s *Smoother) resampleBetween(out, line []costmap.Point, from, to int, spacing float64) []costmap.Point {
@@ -42,15 +37,20 @@ func (s *Smoother) space(out, line []costmap.Point, from, to int, spacing float6
 		return out, to
 	}
 	count := max(1, int(math.Round(length/spacing)))
-	next := from + 1 // the vertex ahead
+	out = slices.Grow(out, count)
+	step, next := length/float64(count), from+1 // the vertex ahead
+	var back costmap.Point                      // the unit vector from it to the one before
 	for i := 1; i <= count; i++ {
 		passed, point := next, line[to]
 		if i < count {
-			along := begin + length*float64(i)/float64(count)
+			along := begin + step*float64(i)
 			for s.sums[next].length < along {
 				next++
 			}
-			point = line[next].Lerp(line[next-1], (s.sums[next].length-along)/(s.sums[next].length-s.sums[next-1].length))
+			if i == 1 || next > passed {
+				back = line[next-1].Sub(line[next]).Scale(1 / (s.sums[next].length - s.sums[next-1].length))
+			}
+			point = line[next].Add(back.Scale(s.sums[next].length - along))
 		} else {
 			next = to
 		}
@@ -64,13 +64,11 @@ func (s *Smoother) space(out, line []costmap.Point, from, to int, spacing float6
 
 // chordServes reports whether the chord ab may replace the vertices between them.
 func (s *Smoother) chordServes(a costmap.Point, between []costmap.Point, b costmap.Point) bool {
-	if s.thrifty {
-		extra := s.weigh(a, b).cost() - s.weigh(a, between[0]).cost() - s.Cost(between) - s.weigh(between[len(between)-1], b).cost()
-		if extra > s.spare+rounding {
-			return false
-		}
-		s.spare -= max(0, extra) // a saving is not banked, since this chord may yet be dropped
+	extra := s.weigh(a, b).cost() - s.weigh(a, between[0]).cost() - s.Cost(between) - s.weigh(between[len(between)-1], b).cost()
+	if extra > s.spare+rounding {
+		return false
 	}
+	s.spare -= max(0, extra) // a saving is not banked, since this chord may yet be dropped
 	return s.safe(a, b)
 }
 

@@ -45,7 +45,7 @@ func (s *Smoother) shorten(route []costmap.Point, rule *safety.Rule) {
 
 // sum measures the route from its start to each of its points.
 func (s *Smoother) sum(route []costmap.Point) {
-	s.sums = append(s.sums[:0], stretch{})
+	s.sums = append(slices.Grow(s.sums[:0], len(route)), stretch{})
 	total, last := stretch{}, len(route)-1
 	before, wasCentre := 0.0, false
 	for i := 1; i <= last; i++ {

@@ -20,7 +20,6 @@ type Smoother struct {
 	cramped  [2]costmap.Point // ends that are too near a blocked cell for any line from them to be clear
 	spare    float64          // the cost that shortening has saved and rounding may spend
 	backward bool             // the corners run from the goal
-	thrifty  bool             // resampling has to count the cost of each chord
 
 	sums    []stretch
 	corners []corner
@@ -54,7 +53,7 @@ func (s *Smoother) Smooth(out, route []costmap.Point, spacing float64, rule *saf
 	s.shorten(route, rule)
 	s.round()
 	routeCost := s.sums[len(route)-1].cost()
-	path := s.resample(append(out, route[0]), s.curve, spacing, routeCost)
+	path := s.resample(append(out, route[0]), s.curve, spacing)
 	s.centre(path[len(out):], spacing, routeCost)
 	return path
 }
