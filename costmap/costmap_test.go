@@ -233,7 +233,10 @@ func TestKernelsMatchTheirPlainTwins(t *testing.T) {
 			t.Fatalf("stamp of %d x %d differs", width, height)
 		}
 
-		values := (*[wordBits]uint8)(noise(wordBits, 0, 100, 255))
+		values, others := (*[wordBits]uint8)(noise(wordBits, 0, 100, 255)), (*[wordBits]uint8)(noise(wordBits, 0, 100, 254))
+		if matches(values, others) != matchesPlain(values, others) {
+			t.Fatalf("the matches of %v and %v differ", values, others)
+		}
 		values[random.IntN(wordBits)] = uint8(random.IntN(256) * random.IntN(2))
 		var fast, plain [wordBits]uint8
 		lethal, unknown, ok := translateTrinary(&fast, values)

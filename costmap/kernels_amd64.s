@@ -105,3 +105,23 @@ TEXT ·translateTrinary(SB), NOSPLIT, $0-33
 	MOVQ     R9, unknown+24(FP)
 	SETEQ    ok+32(FP)
 	RET
+
+#define MATCH(first) \
+	MOVOU    first(SI), X0 \
+	MOVOU    first(DI), X1 \
+	PCMPEQB  X0, X1        \
+	PMOVMSKB X1, AX        \
+	SHLQ     $first, AX    \
+	ORQ      AX, BX
+
+// func matches(a, b *[wordBits]uint8) (same uint64)
+TEXT ·matches(SB), NOSPLIT, $0-24
+	MOVQ a+0(FP), SI
+	MOVQ b+8(FP), DI
+	XORQ BX, BX
+	MATCH(0)
+	MATCH(16)
+	MATCH(32)
+	MATCH(48)
+	MOVQ BX, same+16(FP)
+	RET

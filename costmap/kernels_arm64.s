@@ -104,3 +104,25 @@ TEXT ·translateTrinary(SB), NOSPLIT, $0-33
 	MOVD  R3, unknown+24(FP)
 	MOVB  R4, ok+32(FP)
 	RET
+
+#define MATCH(a, b) \
+	VCMEQ b.B16, a.B16, a.B16 \
+	VAND  V29.B16, a.B16, a.B16
+
+// func matches(a, b *[wordBits]uint8) (same uint64)
+TEXT ·matches(SB), NOSPLIT, $0-24
+	MOVD  a+0(FP), R0
+	MOVD  b+8(FP), R1
+	VLD1  (R0), [V0.B16, V1.B16, V2.B16, V3.B16]
+	VLD1  (R1), [V4.B16, V5.B16, V6.B16, V7.B16]
+	MOVD  $0x8040201008040201, R2
+	VDUP  R2, V29.D2
+	MATCH(V0, V4)
+	MATCH(V1, V5)
+	MATCH(V2, V6)
+	MATCH(V3, V7)
+	PACK(V0, V1, V2, V3)
+	VADDP V0.B16, V0.B16, V0.B16
+	VMOV  V0.D[0], R2
+	MOVD  R2, same+16(FP)
+	RET

@@ -9,3 +9,5 @@ func stamp(costs []uint8, stride int, kernel []uint8, kernelStride, width, heigh
 func translateTrinary(costs, values *[wordBits]uint8) (lethal, unknown uint64, ok bool) {
 	return translateTrinaryPlain(costs, values)
 }
+
+func matches(a, b *[wordBits]uint8) uint64 { return matchesPlain(a, b) }

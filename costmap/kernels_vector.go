@@ -10,3 +10,6 @@ func stamp(costs []uint8, stride int, kernel []uint8, kernelStride, width, heigh
 
 //go:noescape
 func translateTrinary(costs, values *[wordBits]uint8) (lethal, unknown uint64, ok bool)
+
+//go:noescape
+func matches(a, b *[wordBits]uint8) (same uint64)

@@ -12,11 +12,14 @@ func (c *Costmap) paintOwnCosts(window image.Rectangle) {
 	for y := window.Min.Y; y < window.Max.Y; y++ {
 		values, costs := occupancy[y*width:(y+1)*width], c.Row(y)
 		rules := c.overlay.row(y).costs
+		if c.options.RawCosts {
+			copy(costs[window.Min.X:window.Max.X], values[window.Min.X:])
+		}
 		for x := window.Min.X; x < window.Max.X; x += wordBits {
 			end := min(x+wordBits, width)
 			var lethal, unknown uint64
 			if c.options.RawCosts {
-				lethal, unknown = copyCosts(costs[x:end], values[x:end])
+				lethal, unknown = classify(values[x:end])
 			} else {
 				lethal, unknown = c.ownCosts.translate(costs[x:end], values[x:end])
 			}
@@ -44,26 +47,6 @@ const (
 	lowBits = 0x0101010101010101
 	gather  = 0x0102040810204080 // multiplying by it brings each byte's low bit into the top byte
 )
-
-// copyCosts is translate for values that are costs already.
-func copyCosts(costs, values []uint8) (lethal, unknown uint64) {
-	copy(costs, values)
-	if len(values) < wordBits {
-		var padded [wordBits]uint8
-		copy(padded[:], values)
-		values = padded[:]
-	}
-	for i := 0; i < wordBits; i += 8 {
-		eight := binary.LittleEndian.Uint64(values[i:])
-		// A byte is 254 or 255 if its high bit is set, and adding 2 to its other bits sets that bit too.
-		high := (eight&(0x7f*lowBits) + 2*lowBits) & eight >> 7 & lowBits
-		if high != 0 {
-			lethal |= high &^ eight * gather >> 56 << i
-			unknown |= high & eight * gather >> 56 << i
-		}
-	}
-	return lethal, unknown
-}
 
 // translate looks up the costs of at most 64 cells, and returns a bit for each lethal and each unknown one.
 func (t *costTable) translate(costs, values []uint8) (lethal, unknown uint64) {

@@ -27,12 +27,12 @@ func (c *Costmap) Sense(marked, cleared []Cell) {
 		}
 	}
 	slices.SortFunc(flips, func(a, b Cell) int { return (a.Y-b.Y)*MaxSide + a.X - b.X })
-	c.repaint(area, func(y int, blocks []image.Rectangle) {
+	c.repaint(area, func(y int, blocks []damage) {
 		for ; len(flips) > 0 && flips[0].Y == y; flips = flips[1:] {
 			cell := flips[0]
 			c.sensed.words[c.sensed.index(cell.X, y)] ^= 1 << (cell.X % wordBits)
-			block := &blocks[(cell.X-area.Min.X)/wordBits]
-			*block = block.Union(image.Rectangle{cell, cell.Add(Cell{X: 1, Y: 1})})
+			column := cell.X - area.Min.X
+			blocks[column/wordBits].add(y, 1<<(column%wordBits))
 		}
 	})
 	_ = c.twin.apply(func(twin *Costmap) error {

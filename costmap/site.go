@@ -128,9 +128,9 @@ func (c *Costmap) SetSite(site Site) error {
 		c.overlay.rows = make([]overlayRow, len(fresh.rows))
 	}
 	blank := make([]uint8, c.occupancy.Width)
-	c.repaint(image.Rect(0, 0, len(blank), len(c.overlay.rows)), func(y int, blocks []image.Rectangle) {
+	c.repaint(image.Rect(0, 0, len(blank), len(c.overlay.rows)), func(y int, blocks []damage) {
 		was, now := c.overlay.rows[y], fresh.row(y)
-		markDifferences(Cell{Y: y}, was.costsOr(blank), now.costsOr(blank), nil, blocks)
+		markDifferences(y, was.costsOr(blank), now.costsOr(blank), nil, blocks)
 		c.overlay.rows[y] = now
 	})
 	if fresh.lanes.sameAs(c.overlay.lanes) {

@@ -32,7 +32,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	memory := -1
 	if c.Memory != nil {
 		memory = *c.Memory
-		s.memory = os.NewFile(uintptr(memory), "shared memory")
+		s.memory.file = os.NewFile(uintptr(memory), "shared memory")
 	}
 	closeInherited(memory)
 	if err := s.serve(ctx, os.Stdin); err != nil {

@@ -62,25 +62,9 @@ func (s *session) gridOf(fields protocol.Fields) (*costmap.Grid, error) {
 		grid.Data = signed(fields.Bytes("cells"))
 		return grid, grid.Validate()
 	}
-	// Reading the last cell first refuses a size that is wrong before it is allocated.
-	count := grid.Width * grid.Height
-	if err := s.readMemory(make([]byte, 1), count-1); err != nil {
-		return nil, err
-	}
-	cells := make([]byte, count)
-	grid.Data = signed(cells)
-	return grid, s.readMemory(cells, 0)
-}
-
-// readMemory copies from the shared memory. Unlike a mapping, that cannot fault if the parent shrinks it.
-func (s *session) readMemory(cells []byte, first int) error {
-	if s.memory == nil {
-		return errors.New("the request has no cells, and no memory is shared; start serve with --memory")
-	}
-	if _, err := s.memory.ReadAt(cells, int64(first)); err != nil {
-		return fmt.Errorf("the shared memory does not hold %d cells: %w", first+len(cells), err)
-	}
-	return nil
+	cells, err := s.memory.cells(grid.Width * grid.Height)
+	grid.Data = signed(slices.Clone(cells))
+	return grid, err
 }
 
 // patch replaces a rectangle of the map with the request's cells.
@@ -112,16 +96,13 @@ func (s *session) refresh(fields protocol.Fields) error {
 		}
 		end = run[1]
 	}
-	if err := s.readMemory(make([]byte, 1), g.Width*g.Height-1); err != nil {
+	cells, err := s.memory.cells(g.Width * g.Height)
+	if err != nil {
 		return err
 	}
 	for _, run := range runs {
-		area := image.Rect(0, int(run[0]), g.Width, int(run[1]))
-		s.cells = slices.Grow(s.cells[:0], area.Dx()*area.Dy())[:area.Dx()*area.Dy()]
-		if err := s.readMemory(s.cells, area.Min.Y*g.Width); err != nil {
-			return err
-		}
-		if err := s.world.costs.Patch(area, signed(s.cells)); err != nil {
+		first, end := int(run[0]), int(run[1])
+		if err := s.world.costs.Patch(image.Rect(0, first, g.Width, end), signed(cells[first*g.Width:end*g.Width])); err != nil {
 			return err
 		}
 	}

@@ -23,7 +23,7 @@ const (
 // session is what gridstar serve holds for its parent. A request that is refused changes none of it.
 type session struct {
 	host   config.Host // empty unless the parent is a plugin
-	memory io.ReaderAt // nil if none is shared
+	memory sharedMemory
 	out    io.Writer
 
 	setup   setup
@@ -33,7 +33,7 @@ type session struct {
 	routes  []route   // the latest last
 	restEnd time.Time // before which no tables are built
 
-	frame, cells []byte // scratch
+	frame []byte // scratch
 }
 
 // setup is all that a world is made from, but for its map.

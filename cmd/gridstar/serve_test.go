@@ -290,9 +290,12 @@ func FuzzServe(f *testing.F) {
 	trip := call("plan").Numbers("queries", 1, 1, 0, 3, 2, 0).Numbers("via", 1, 1, 2, 1, 2, 2, 0, 0).Numbers("other_goals", 3, 1, 0).Text("keep", "true").Bytes()[4:]
 	f.Add(true, trip, trip)
 	f.Add(false, trip, call("matrix").Numbers("stations", 1, 1, 3, 2, -1, 0).Bytes()[4:])
+	memory := sharedMemory{file: workload.Must(os.Create(filepath.Join(f.TempDir(), "memory")))}
+	workload.Must(memory.file.Write(make([]byte, 1200)))
+	workload.Must(memory.cells(1200))
 	f.Fuzz(func(t *testing.T, plugin bool, first, second []byte) {
 		var replies bytes.Buffer
-		s := &session{host: map[bool]config.Host{true: config.Nav2}[plugin], memory: bytes.NewReader(make([]byte, 1200)), out: &replies}
+		s := &session{host: map[bool]config.Host{true: config.Nav2}[plugin], memory: memory, out: &replies}
 		for _, body := range [][]byte{setUp, plan, first, second, plan} {
 			ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 			r := request{ctx: ctx}
