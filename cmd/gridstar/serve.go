@@ -28,14 +28,19 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		return errors.New("serve speaks a binary protocol to the program that starts it; to plan by hand, use plan")
 	}
-	s := &session{host: c.Host, out: os.Stdout}
+	// Go then polls the input, and the thread that reads a request answers it. The output may be the same socket.
+	if err := unix.SetNonblock(unix.Stdin, true); err != nil {
+		return failure{err}
+	}
+	in, out := os.NewFile(uintptr(unix.Stdin), "stdin"), os.NewFile(uintptr(unix.Stdout), "stdout")
+	s := &session{host: c.Host, out: out}
 	memory := -1
 	if c.Memory != nil {
 		memory = *c.Memory
 		s.memory.file = os.NewFile(uintptr(memory), "shared memory")
 	}
 	closeInherited(memory)
-	if err := s.serve(ctx, os.Stdin); err != nil {
+	if err := s.serve(ctx, in); err != nil {
 		return failure{err}
 	}
 	return nil

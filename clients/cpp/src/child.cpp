@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/socket.h>
@@ -18,6 +19,7 @@ namespace {
 constexpr auto kProtocol = "1";
 constexpr Length kMaxFrameBytes = 512 << 20;
 constexpr int kPollMilliseconds = 10;
+constexpr std::chrono::milliseconds kAwake{1};  // most replies take less, and waking would add a tenth to that
 
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
@@ -105,11 +107,17 @@ std::vector<Frame> Child::call(const std::vector<Frame>& requests, Seconds allow
     bytes += request.bytes();
   }
   send(bytes);
+  sleep_from_ = Clock::now() + kAwake;
   std::vector<Frame> replies;
   while (replies.size() < requests.size()) {
     replies.push_back(receive(cancelled));
   }
   return replies;
+}
+
+void Child::rouse() {
+  const auto nothing = Frame::call("cancel").bytes();  // so short that it is sent whole or not at all
+  ::send(socket_->fd(), nothing.data(), nothing.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
 void Child::allow(Seconds allowed) { deadline_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(allowed + patience_); }
@@ -155,6 +163,9 @@ Frame Child::receive(std::function<bool()> cancelled) {
 // Waits a short while for the socket. What is ready counts even past the deadline, as after this process was suspended.
 void Child::await(short events) {
   pollfd wanted{socket_->fd(), events, 0};
+  while (Clock::now() < sleep_from_ && poll(&wanted, 1, 0) == 0) {
+    sched_yield();
+  }
   if (poll(&wanted, 1, kPollMilliseconds) <= 0 && Clock::now() > deadline_) {
     throw Error(program_ + " did not answer in time, and will be started again");
   }

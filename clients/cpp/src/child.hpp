@@ -30,6 +30,9 @@ class Child {
   // Returns the replies to some requests, for which the child has `allowed` and the options' patience.
   std::vector<Frame> call(const std::vector<Frame>& requests, Seconds allowed, const std::function<bool()>& cancelled = {});
 
+  // Has the child wake up for a call that is about to come. It never waits or fails.
+  void rouse();
+
  private:
   using Clock = std::chrono::steady_clock;
 
@@ -43,7 +46,7 @@ class Child {
   std::optional<Descriptor> socket_;
   pid_t pid_ = 0;
   bool greeted_ = false;
-  Clock::time_point deadline_;
+  Clock::time_point deadline_, sleep_from_;
   std::string received_;
 };
 

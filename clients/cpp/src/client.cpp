@@ -67,6 +67,9 @@ class Client::Session {
   }
 
   void setCostmap(const Costmap& costmap) {
+    if (child_) {
+      child_->rouse();
+    }
     auto map = Frame::call("map");
     map.add("encoding", "costs").addNumbers<double>("size", {static_cast<double>(costmap.width), static_cast<double>(costmap.height)});
     map.addNumbers<double>("resolution", {costmap.resolution}).addNumbers<Pose>("origin", {costmap.origin});
