@@ -168,6 +168,26 @@ func TestANeckThatTheBodyCannotPassIsFoundOutOrGoneRound(t *testing.T) {
 	newVehicle(t, halls, MotionGrid, 0, long).mustDrive(t, request)
 }
 
+func TestALongRobotSoonFindsThePlaceToTurnRoundOrTheNextDoor(t *testing.T) {
+	corridor := carved(16, 6, [4]float64{1, 0.5, 15, 2.3}, [4]float64{1, 0.5, 4, 5})
+	halls := blank(400, 440, 0.05)
+	for _, area := range [][4]int{{200, 0, 260, 130}, {236, 130, 260, 170}, {200, 141, 225, 181}, {200, 181, 260, 400}} {
+		wall(halls, area[0], area[1], area[2], area[3])
+	}
+	for name, test := range map[string]struct {
+		vehicle
+		request  Request
+		mostWork int
+	}{
+		"turn": {newVehicle(t, corridor, MotionGrid, 0, safetytest.Box(1.3, 0.3, 0.3, 0.3)), trip(7, 1.4, math.Pi, 10, 1.4, 0), 1_500_000},
+		"door": {newVehicle(t, halls, MotionGrid, 0, safetytest.Box(0.65, 0.15, 0.2, 0.2)), trip(7.5, 7, 0, 15.5, 8, 0), 700_000},
+	} {
+		if path, _ := test.mustDrive(t, test.request); path.Work > test.mostWork {
+			t.Errorf("the %s took %d cells of work", name, path.Work)
+		}
+	}
+}
+
 func TestALongRobotBacksDownACorridorOnlyIfItCannotTurnRound(t *testing.T) {
 	for width, most := range map[float64]float64{1.2: 45, 2: 8, 2.6: 8} {
 		v := newVehicle(t, carved(50, 4, [4]float64{1, 0.5, 49, 0.5 + width}), MotionGrid, 0, safetytest.Box(1.3, 0.3, 0.3, 0.3))

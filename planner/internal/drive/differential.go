@@ -123,12 +123,11 @@ func (d *Differential) fitToBody(ctx context.Context, trip Trip) (Shaped, error)
 		trip.Start = curves.At(trip.Route[0], trip.Start.Yaw)
 	}
 	robot := d.body.Under(trip.Rule)
-	line := d.seed(ctx, robot, &trip)
-	if trip.Smooth {
-		line.improve()
-	}
-	err := d.mend(ctx, &trip, line)
+	line, err := d.fitRoute(ctx, robot, &trip)
 	alongRoute := err == nil
+	if errors.Is(err, errStuck) {
+		line, err = d.fitDetour(ctx, robot, &trip)
+	}
 	if errors.Is(err, errUnmended) {
 		line, err = d.searchWhole(ctx, &trip, trip.whole(robot))
 	}

@@ -3,18 +3,22 @@ package drive
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
+	"gridstar/planner/internal/body"
 	"gridstar/planner/internal/curves"
 	"gridstar/planner/internal/hybrid"
 )
 
-var errUnmended = errors.New("no local search mends the line")
+var (
+	errUnmended = errors.New("no local search mends the line")
+	errStuck    = fmt.Errorf("%w: the latest one gave up", errUnmended)
+)
 
 // mend gives the heading search each stretch of a line that is unsafe, or that has less than twice the margin.
 func (d *Differential) mend(ctx context.Context, trip *Trip, line *polyline) error {
-	const mostWidenings = 1
 	shape := trip.Rule.Shape
 	enough := min(2*trip.Rule.Margin, line.body.Roomy())
 	isTight := func(v vertex) bool {
@@ -31,23 +35,37 @@ func (d *Differential) mend(ctx context.Context, trip *Trip, line *polyline) err
 		if !isTight(line.vertices[i]) {
 			continue
 		}
-		for widening := 0; ; widening++ {
-			first, last := line.stretchAround(i, span*float64(1+3*widening), isTight)
-			after := len(line.vertices) - last
-			safe, err := d.searchStretch(ctx, trip, line, first, last)
-			if err != nil {
-				return err
-			}
-			if safe {
-				i = len(line.vertices) - after
-				break
-			}
-			if widening == mostWidenings || first == 0 && after == 1 {
-				return errUnmended
-			}
+		first, last := line.stretchAround(i, span, isTight)
+		after := len(line.vertices) - last
+		if err := d.searchStretch(ctx, trip, line, first, last); err != nil {
+			return err
 		}
+		i = len(line.vertices) - after
 	}
 	return nil
+}
+
+// fitRoute returns a safe line along a trip's route, or errUnmended.
+func (d *Differential) fitRoute(ctx context.Context, robot *body.Body, trip *Trip) (*polyline, error) {
+	line := d.seed(ctx, robot, trip)
+	if trip.Smooth {
+		line.improve()
+	}
+	return line, d.mend(ctx, trip, line)
+}
+
+// fitDetour follows a fitRoute that got stuck with one round that place, if the way is not long.
+func (d *Differential) fitDetour(ctx context.Context, robot *body.Body, trip *Trip) (*polyline, error) {
+	route, err := d.search.ShortDetour(ctx, trip.Work, trip.whole(robot))
+	if foundNothing(err) {
+		return nil, errUnmended
+	}
+	if err != nil {
+		return nil, err
+	}
+	detour := *trip
+	detour.Route = route
+	return d.fitRoute(ctx, robot, &detour)
 }
 
 // searchWhole returns the line that the heading search finds for a whole trip.
@@ -77,7 +95,7 @@ func (d *Differential) withLessReversing(ctx context.Context, trip *Trip, line *
 		return nil, false
 	}
 	task := trip.whole(line.body)
-	task.ShunsReverse, task.Effort = true, hybrid.Persistent
+	task.ShunsReverse, task.MostReverse, task.Effort = true, reversed*3/4, hybrid.Persistent
 	other, err := d.searchWhole(ctx, trip, task)
 	return other, err == nil && totalCost(other.vertices) < totalCost(line.vertices)
 }
@@ -102,16 +120,16 @@ func (l *polyline) stretchAround(tight int, span float64, isTight func(vertex) b
 	return first, last
 }
 
-// searchStretch replaces the vertices between two if the heading search finds a cheaper way, and reports whether the stretch is then safe.
-func (d *Differential) searchStretch(ctx context.Context, trip *Trip, line *polyline, first, last int) (safe bool, err error) {
-	safe = !math.IsInf(totalCost(line.vertices[first:last+1]), 1)
-	if first == last {
-		return safe, nil
-	}
+// searchStretch replaces the vertices between two if the heading search finds a cheaper way. It returns errUnmended if the stretch stays unsafe.
+func (d *Differential) searchStretch(ctx context.Context, trip *Trip, line *polyline, first, last int) error {
 	task := trip.whole(line.body)
-	task.Effort = hybrid.Local
-	if safe {
-		task.Effort = hybrid.Brief
+	var failure error
+	task.Effort, task.ShunsReverse = hybrid.Brief, d.vehicle.ReversesOnlyWhenTight
+	if math.IsInf(totalCost(line.vertices[first:last+1]), 1) {
+		task.Effort, failure = hybrid.Local, errUnmended
+	}
+	if first == last {
+		return failure
 	}
 	if v := line.vertices[first]; first > 0 {
 		task.Start, task.From = curves.At(v.at, v.yaw-v.turn), line.body.Core(curves.At(v.at, v.yaw)).Floor()
@@ -123,12 +141,16 @@ func (d *Differential) searchStretch(ctx context.Context, trip *Trip, line *poly
 		task.Goals = slices.DeleteFunc(slices.Clone(trip.Goals), func(g hybrid.Goal) bool { return g.Point() != end.Point() })
 	}
 	path, err := d.search.Search(ctx, trip.Work, task)
-	if foundNothing(err) {
-		return safe, nil
+	switch {
+	case failure != nil && errors.Is(err, hybrid.ErrGaveUp):
+		return errStuck
+	case foundNothing(err):
+		return failure
+	case err != nil:
+		return err
 	}
-	if err != nil {
-		return false, err
+	if vertices := verticesOf(path); len(vertices) > 1 && line.replace(first, last, 0, vertices[:len(vertices)-1]...) {
+		return nil
 	}
-	vertices := verticesOf(path)
-	return len(vertices) > 1 && line.replace(first, last, 0, vertices[:len(vertices)-1]...) || safe, nil
+	return failure
 }

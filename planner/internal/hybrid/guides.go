@@ -12,8 +12,8 @@ import (
 	"gridstar/planner/internal/tiles"
 )
 
-// leastBudget is the expansions that an attempt may take, however short the route.
-const leastBudget = 1500
+// The expansions that an attempt may take, however short the route, and those of one that mends a stretch between turns on the spot.
+const leastBudget, leastMendingBudget = 1500, 700
 
 // aim points the guides at the ends, round some barriers, and returns the expansions that an attempt may take.
 func (s *Search) aim(ctx context.Context, q *search.Query, task *Task, barriers ...tiles.Barrier) (budget int, err error) {
@@ -21,7 +21,11 @@ func (s *Search) aim(ctx context.Context, q *search.Query, task *Task, barriers 
 	if err == nil {
 		_, err = s.trees[1].guide.Aim(ctx, q, task.To, task.From, barriers)
 	}
-	return leastBudget + 5*int(s.routeCost/s.lattices[standard].step), err
+	budget = leastBudget
+	if s.vehicle.Radius == 0 && task.Effort >= Local {
+		budget = leastMendingBudget
+	}
+	return budget + 5*int(s.routeCost/s.lattices[standard].step), err
 }
 
 // completeGuides makes their costs exact everywhere, since the way may lie far from the grid route.

@@ -50,7 +50,7 @@ type Search struct {
 	routeCost    float64 // of the guides' latest route
 	mostReverse  float64
 	shunsReverse bool
-	leaps        bool // a car takes coarse steps where there is room
+	leaps        bool // it takes coarse steps where there is some room
 	rocks        bool // it has no other way out of an end
 
 	best         Path // of the current attempt
@@ -177,7 +177,7 @@ func (s *Search) firstAttempts(ctx context.Context, q *search.Query, task *Task,
 		switch {
 		case !isShut || task.Effort == Brief:
 			return path, level, err
-		case shut.leapt && s.vehicle.Radius > 0: // a coarse step may have missed the way
+		case shut.leapt && s.leaps: // a coarse step may have missed the way
 			s.leaps = false
 		case level == finest && !s.rocks && task.Effort == Thorough && s.vehicle.Radius > 0 && task.MostReverse > 0:
 			s.rocks = true
@@ -203,6 +203,7 @@ func (s *Search) persist(ctx context.Context, q *search.Query, task *Task, level
 		if _, err := s.aim(ctx, q, task); err != nil {
 			return Path{}, err
 		}
+		s.leaps = false
 	}
 	if err := s.completeGuides(ctx, q); err != nil {
 		return Path{}, err
@@ -212,7 +213,8 @@ func (s *Search) persist(ctx context.Context, q *search.Query, task *Task, level
 			return path, err
 		}
 	}
-	if path, err := s.goRound(ctx, q, task, level, unlimited); !errors.Is(err, ErrGaveUp) {
+	s.leaps = true
+	if path, err := s.goRound(ctx, q, task, level, unlimited); !errors.Is(err, ErrGaveUp) || task.ShunsReverse {
 		return path, err
 	}
 	_, err := s.aim(ctx, q, task)
@@ -310,16 +312,13 @@ func (s *Search) spend(ctx context.Context, q *search.Query, n *node) error {
 	return cmp.Or(q.Hold((s.trees[0].nodes.count+s.trees[1].nodes.count)*bytesPerNode), q.Expand(ctx, search.CellArea(n.pose.Point().Floor())))
 }
 
-// leapingRoom is the share of a step that a car must have beyond its margin to take coarse ones.
-const leapingRoom = 0.15
-
 // levelAt returns the level of detail at which to expand a node.
 func (s *Search) levelAt(n *node, most int, nearRoot bool) int {
 	margin, step := s.body.Rule.Margin, s.lattices[standard].step
 	switch {
 	case s.vehicle.Radius == 0 && s.body.SpinGap(n.pose.Point()) > margin+step:
 		return coarse
-	case s.vehicle.Radius > 0 && s.leaps && float64(n.gap) > margin+leapingRoom*step:
+	case s.leaps && float64(n.gap) > margin+s.vehicle.leapingRoom()*step:
 		return coarse
 	case most > standard && (nearRoot || s.cramped(n.pose)):
 		return most

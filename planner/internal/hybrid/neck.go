@@ -1,6 +1,7 @@
 package hybrid
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -28,6 +29,25 @@ func (s *Search) stuckAt(task *Task) (neck costmap.Point, ok bool) {
 
 // neckRadius is that of the disc which closes a neck to the core.
 func (s *Search) neckRadius() float64 { return s.body.Rule.Shape.Reach + shortStep }
+
+// ShortDetour follows a search of part of a task that gave up. It returns the centres of the cells of a route for the whole task
+// that avoids the place where it was stuck, or ErrGaveUp if that is no neck or the route is long.
+func (s *Search) ShortDetour(ctx context.Context, q *search.Query, task Task) ([]costmap.Point, error) {
+	neck, ok := s.stuckAt(&task)
+	if !ok {
+		return nil, ErrGaveUp
+	}
+	guide := s.trees[0].guide
+	direct, err := guide.Aim(ctx, q, task.From, task.To, nil)
+	if err != nil {
+		return nil, err
+	}
+	round, err := guide.Aim(ctx, q, task.From, task.To, []tiles.Barrier{{From: neck, To: neck, Radius: s.neckRadius()}})
+	if err != nil || round > shortDetour*direct {
+		return nil, cmp.Or(err, ErrGaveUp)
+	}
+	return guide.Route(), nil
+}
 
 // goRound closes the place at which the latest attempt was stuck to the guides, and tries again by a route of at most some cost.
 // If that is unlimited, every route passes the place and the body cannot, it returns a ShutError. If it learns nothing, it returns ErrGaveUp.

@@ -126,6 +126,14 @@ func (v Vehicle) hurriesFrom() int {
 	return 128
 }
 
+// leapingRoom returns the share of a step that the body must have beyond its margin to take coarse ones.
+func (v Vehicle) leapingRoom() float64 {
+	if v.Radius == 0 {
+		return 0.5
+	}
+	return 0.15
+}
+
 // mostWeight returns how far a tree that hurries may weigh the estimate. A car's must still care about cusps.
 func (v Vehicle) mostWeight() float64 {
 	if v.Radius == 0 {

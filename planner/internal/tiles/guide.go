@@ -41,6 +41,19 @@ func (g *Guide) Aim(ctx context.Context, q *search.Query, start, goal costmap.Ce
 	return float64(best) / straightUnit, err
 }
 
+// Route returns the centres of the cells of the route that Aim has just found.
+func (g *Guide) Route() []costmap.Point {
+	f := g.field
+	q := search.Query{Start: f.target.cell()}
+	f.solve(f.target.tile)
+	f.walk(&q, *f.solver.cost(f.target.within))
+	points := make([]costmap.Point, len(q.Route))
+	for i, cell := range q.Route {
+		points[i] = costmap.Middle(cell)
+	}
+	return points
+}
+
 // Complete makes every cost exact.
 func (g *Guide) Complete(ctx context.Context, q *search.Query) error {
 	g.forget()
