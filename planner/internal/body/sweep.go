@@ -44,7 +44,11 @@ func (b *Body) Sweep(from curves.Pose, piece curves.Piece, limit float64) (Swept
 	if b.surelyUnsafe(end.at, end.gap) || !b.admitsBase(from, piece) {
 		return Swept{}, false
 	}
-	begin := b.Stand(from.Point(), curves.Heading(from.Yaw))
+	heading := end.heading
+	if piece.Turn != 0 {
+		heading = curves.Heading(from.Yaw)
+	}
+	begin := b.Stand(from.Point(), heading)
 	swept, ok := b.Estimate(&begin, &end, piece, limit)
 	return swept, ok && b.exactly(from, piece, swept)
 }
@@ -71,7 +75,7 @@ func (b *Body) Estimate(from, to *Stance, piece curves.Piece, limit float64) (Sw
 	veer := turn // of the way in which the base goes
 	switch {
 	case part.Turn == 0 || steps == 1:
-	case part.Glides:
+	case part.Glides || part.Length == 0:
 		turn = curves.Heading(part.Turn)
 	default:
 		halfTurn := curves.Heading(part.Turn / 2)
@@ -89,7 +93,10 @@ func (b *Body) Estimate(from, to *Stance, piece curves.Piece, limit float64) (Sw
 	for step, most := 0, steps; step < steps; {
 		// The more room there is, the more steps go by between two looks.
 		leap := leapShare * (b.surely(gap) - needed)
-		if slides && leap > 0 {
+		switch {
+		case slides && leap > 0 && gap >= b.roomy:
+			leap = b.boxLength - stride
+		case slides && leap > 0:
 			leap = b.boxLength / 2
 		}
 		count := max(1, min(int(leap/stride), most, steps-step))

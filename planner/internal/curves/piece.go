@@ -83,6 +83,9 @@ func (p Piece) From(start Pose) Pose {
 	if p.Glides {
 		return At(start.Point().Add(costmap.Point{X: p.Length, Y: p.Aside}.Rotate(Heading(start.Yaw))), start.Yaw+p.Turn)
 	}
+	if p.Length == 0 {
+		return At(start.Point(), start.Yaw+p.Turn)
+	}
 	sin, cos := math.Sincos(start.Yaw + p.Turn/2)
 	chord := p.Chord()
 	return Pose{X: start.X + chord*cos, Y: start.Y + chord*sin, Yaw: start.Yaw + p.Turn}

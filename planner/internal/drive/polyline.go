@@ -163,7 +163,10 @@ func (l *polyline) priceEfforts(before *vertex, part []vertex, endsLine bool) (c
 }
 
 func (l *polyline) priceLeg(v *vertex, to costmap.Point, limit float64) {
-	heading := curves.Heading(v.yaw)
+	heading := to.Sub(v.at).Scale(1 / v.leg().Length)
+	if v.length < samePlace {
+		heading = curves.Heading(v.yaw)
+	}
 	v.begin, v.end = l.body.Stand(v.at, heading), l.body.Stand(to, heading)
 	v.driving.Swept = l.estimate(&v.begin, &v.end, v.leg(), limit)
 }
