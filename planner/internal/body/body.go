@@ -54,9 +54,10 @@ func New(rule *safety.Rule, spins bool) *Body {
 	// Nearness decays as inflation does, but is shifted to end at nothing, so that small moves never meet a step.
 	decay := max(costs.Options().CostScalingFactor, 1e-3)
 	room := min(costs.Room(), 6/decay)
+	caution := rule.Model.Multiplier * max(1, robot.Width) // a body over a metre wide is followed less closely
 	for i := 0; i < nearnessSteps && room > 0; i++ {
 		near := (math.Exp(-decay*room*float64(i)/nearnessSteps) - math.Exp(-decay*room)) / (1 - math.Exp(-decay*room))
-		b.nearness[i] = rule.Model.Multiplier * (near + 3*near*near*near)
+		b.nearness[i] = caution * (near + 3*near*near*near)
 	}
 	b.roomy = rule.Margin + room/resolution
 	b.horizon = b.roomy + b.uncovered + 2*b.Stride

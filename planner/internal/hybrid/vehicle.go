@@ -123,7 +123,7 @@ func (v Vehicle) hurriesFrom() int {
 	if v.Radius == 0 {
 		return 32
 	}
-	return 128
+	return 1024
 }
 
 // leapingRoom returns the share of a step that the body must have beyond its margin to take coarse ones.
