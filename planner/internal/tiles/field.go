@@ -45,6 +45,7 @@ type Field struct {
 	sources        []spot // it, and any others
 	estimate       estimate
 	line           straightLine
+	plateau        plateau
 	trail          trail // the latest route
 	visits         int   // of the latest fresh search
 }
@@ -124,6 +125,7 @@ func (f *Field) begin(source, target costmap.Cell) {
 	f.catchUp()
 	f.source, f.target = f.layout.spot(source), f.layout.spot(target)
 	f.line = newStraightLine(target, source)
+	f.plateau = plateau{f.estimate.across(f.line.span.X, f.line.span.Y), widePlateau}
 	f.open.Clear()
 	f.touched, f.sources = f.touched[:0], append(f.sources[:0], f.source)
 	f.trail.clear()
@@ -151,6 +153,7 @@ func (f *Field) spread(ctx context.Context, q *search.Query, wanted spot, best, 
 		if state.key != uint32(key>>32) {
 			continue // an entry that a lower key has replaced
 		}
+		f.plateau.visit(state.key)
 		state.key = noKey
 		f.visit(t, t == wanted.tile)
 		visits--
@@ -259,7 +262,7 @@ func (f *Field) enqueue(t tile, key uint32) *state {
 	f.touch(slot)
 	if key < f.states[slot].key {
 		f.states[slot].key = key
-		f.open.Push(uint64(key)<<32|uint64(f.line.rank(t.middle())), t.pack())
+		f.open.Push(uint64(key)<<32|uint64(f.rank(t, key)), t.pack())
 	}
 	return &f.states[slot]
 }

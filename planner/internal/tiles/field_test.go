@@ -58,6 +58,16 @@ func TestLongRoutesAreExactOrHandedOver(t *testing.T) {
 	}
 }
 
+func TestOpenGroundBeyondAWallIsNotFlooded(t *testing.T) {
+	grid := searchtest.Blank(4000, 2000, 1)
+	searchtest.Fill(grid, image.Rect(3800, 1700, 3802, 2000), costmap.OccupancyFull)
+	field := New(search.NewModel(searchtest.Costs(t, grid), eightWays), search.Octile)
+	q := search.Query{Start: image.Pt(10, 10), Goal: image.Pt(3820, 1900)}
+	if err := field.Search(t.Context(), &q); err != nil || field.visits > 1500 {
+		t.Errorf("a route over 370 tiles took %d visits, with error %v", field.visits, err)
+	}
+}
+
 func TestWorkFollowsTheRouteNotTheMap(t *testing.T) {
 	field := New(search.NewModel(searchtest.Costs(t, searchtest.Blank(4000, 4000, 1)), eightWays), search.Octile)
 	q := search.Query{Start: image.Pt(2000, 2000), Goal: image.Pt(2300, 2100)}

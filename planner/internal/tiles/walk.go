@@ -5,34 +5,6 @@ import (
 	"gridstar/planner/internal/search"
 )
 
-// straightLine breaks ties toward the line between the ends of a route. It uses whole numbers
-// only, so that every processor picks the same route.
-type straightLine struct {
-	from, span     costmap.Cell
-	axial, oblique costmap.Cell // the two moves that the line runs between
-}
-
-func newStraightLine(from, to costmap.Cell) straightLine {
-	l := straightLine{from: from, span: to.Sub(from)}
-	l.oblique = costmap.Cell{X: 1 | l.span.X>>31, Y: 1 | l.span.Y>>31}
-	l.axial = costmap.Cell{X: l.oblique.X}
-	if search.Abs(l.span.Y) > search.Abs(l.span.X) {
-		l.axial = costmap.Cell{Y: l.oblique.Y}
-	}
-	return l
-}
-
-// aside returns a cell's distance from the line, times the line's length.
-func (l *straightLine) aside(c costmap.Cell) int {
-	return search.Abs((c.X-l.from.X)*l.span.Y - (c.Y-l.from.Y)*l.span.X)
-}
-
-// rank is lower for a cell nearer to the line and to its first end.
-func (l *straightLine) rank(c costmap.Cell) uint32 {
-	along := search.Abs((c.X-l.from.X)*l.span.X + (c.Y-l.from.Y)*l.span.Y)
-	return uint32((along + l.aside(c)) >> 3)
-}
-
 // trail is an optimal route to the source, kept so that a later one can join it.
 type trail struct{ cells []costmap.Cell }
 
