@@ -21,18 +21,18 @@ func (l *polyline) improve() {
 	l.prune()
 	l.subdivide(max(1.5*l.body.Rule.Shape.Reach, 4*stride), func(v vertex) bool { return v.driving.Penalty > stride/4 })
 	for _, step := range [...]float64{1.2, 0.3} {
-		for pass := 0; pass < 3 && l.nudge(step*stride); {
+		for pass := 0; pass < 2 && l.nudge(step*stride); {
 			pass++
 		}
 	}
 	l.prune()
 }
 
-// prune drops the vertices, one or two at a time, that save next to nothing.
+// prune drops the vertices that save next to nothing.
 func (l *polyline) prune() {
 	for i := 0; i+2 < len(l.vertices); {
-		isNew := slices.ContainsFunc(l.vertices[i:min(i+4, len(l.vertices)-1)], func(v vertex) bool { return !v.pruned })
-		if isNew && (l.skip(i, i+2) || i+3 < len(l.vertices) && l.skip(i, i+3)) {
+		isNew := slices.ContainsFunc(l.vertices[i:min(i+3, len(l.vertices)-1)], func(v vertex) bool { return !v.pruned })
+		if isNew && l.skip(i) {
 			i = max(0, i-1)
 		} else {
 			i++
@@ -43,20 +43,17 @@ func (l *polyline) prune() {
 	}
 }
 
-// skip joins two vertices by one leg, which reverses only if all that it replaces do.
-func (l *polyline) skip(from, to int) bool {
-	joined := vertex{at: l.vertices[from].at, reverse: true}
-	for i := from; i < to; i++ {
-		joined.reverse = joined.reverse && l.vertices[i].reverse
-	}
-	return joined.at.Distance(l.vertices[to].at) > samePlace && l.replace(from, to, l.body.Stride/20, joined)
+// skip joins a vertex to the next but one by a leg, which reverses only if both that it replaces do.
+func (l *polyline) skip(from int) bool {
+	joined := vertex{at: l.vertices[from].at, reverse: l.vertices[from].reverse && l.vertices[from+1].reverse}
+	return joined.at.Distance(l.vertices[from+2].at) > samePlace && l.replace(from, from+2, l.body.Stride/20, joined)
 }
 
 // nudge tries to move each vertex that is near obstacles by a step, alone and with the next. It reports whether any moved.
 func (l *polyline) nudge(step float64) (moved bool) {
 	for i := 1; i < len(l.vertices)-1; i++ {
 		before, v := &l.vertices[i-1], &l.vertices[i]
-		if v.settledAt == step || before.driving.Penalty+v.turning.Penalty+v.driving.Penalty < (step+2*l.body.Stride)/4 {
+		if v.settledAt == step || before.driving.Penalty+v.turning.Penalty+v.driving.Penalty < step/2+l.body.Stride {
 			continue
 		}
 		v.settledAt = step
