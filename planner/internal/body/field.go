@@ -4,6 +4,7 @@ import (
 	"image"
 	"math"
 	"math/bits"
+	"slices"
 
 	"gridstar/costmap"
 )
@@ -29,7 +30,9 @@ type field struct {
 	tiles  []*tile
 	count  int
 
-	rows      [][tileSide + 1]int32 // for each row of cells near a tile, the distance along it from each corner
+	open *tile // stands for all that have no obstacle in range
+
+	rows      []row // near the tile that is being filled
 	parabolas []parabola
 }
 
@@ -102,49 +105,74 @@ func (f *field) gaps(at, heading costmap.Point, circles []circle, gaps []float64
 }
 
 // fill works out one tile by an exact distance transform (Felzenszwalb and Huttenlocher, 2012).
-func (f *field) fill(column, row int) *tile {
+func (f *field) fill(tileX, tileY int) *tile {
 	if f.tiles == nil || f.count >= mostTiles {
 		f.tiles, f.count = make([]*tile, f.area.Dx()*f.area.Dy()), 0
-		f.rows = make([][tileSide + 1]int32, tileSide+2*f.reach+2)
+		f.rows, f.open = nil, new(tile)
+		for x := range tileSide + 1 {
+			f.fillColumn(f.open, x)
+		}
 	}
-	corner := f.area.Min.Add(image.Pt(column, row)).Mul(tileSide)
-	f.measureRows(corner, f.reach+1, 1)
-	f.measureRows(corner, f.reach, -1)
-	t := new(tile)
-	for x := range tileSide + 1 {
-		f.fillColumn(t, x)
+	corner := f.area.Min.Add(image.Pt(tileX, tileY)).Mul(tileSide)
+	f.rows = f.rows[:0]
+	f.appendRows(corner, -1, -1)
+	slices.Reverse(f.rows)
+	f.appendRows(corner, 0, 1)
+	t := f.open
+	if len(f.rows) > 0 {
+		t = new(tile)
+		for x := range tileSide + 1 {
+			f.fillColumn(t, x)
+		}
 	}
-	f.tiles[row*f.area.Dx()+column] = t
+	f.tiles[tileY*f.area.Dx()+tileX] = t
 	f.count++
 	return t
 }
 
-// measureRows sets the rows from one of them on, upward or downward. Off the tile, it drops each distance that a nearer row equals or betters.
-func (f *field) measureRows(corner costmap.Cell, first, step int) {
+// row holds, for each corner of a tile's columns, the distance to the nearest obstacle along a row of corners.
+type row struct {
+	y         int // from the tile's first
+	distances [tileSide + 1]int32
+}
+
+// appendRows appends the rows that have an obstacle in range, from one on, upward or downward.
+// Off the tile, it drops each distance that a nearer row equals or betters.
+func (f *field) appendRows(corner costmap.Cell, first, step int) {
 	none := rowView{before: f.reach, after: f.reach}
-	var far, least [tileSide + 1]int32
-	none.measure(&far)
-	least = far
-	latest := none
-	for i := first; i >= 0 && i < len(f.rows); i += step {
-		y, row := i-f.reach-1, &f.rows[i]
-		view := f.viewOf(corner.X, corner.Y+y)
-		switch offTile := y < 0 || y >= tileSide; {
-		case view == none || offTile && view == latest:
-			*row = far
-		case offTile:
-			view.measure(row)
-			for x, distance := range row {
-				if distance >= least[x] {
-					row[x] = far[x]
-				}
-				least[x] = min(least[x], distance)
-			}
+	var least [tileSide + 1]int32
+	none.measure(&least)
+	latest, behind := none, f.viewOf(corner.X, corner.Y+first-max(0, step))
+	for y := first; y >= -f.reach && y <= tileSide+f.reach; y += step {
+		ahead := f.viewOf(corner.X, corner.Y+y+min(0, step)) // a row of corners lies between two rows of cells
+		view := rowView{ahead.own | behind.own, min(ahead.before, behind.before), min(ahead.after, behind.after)}
+		behind = ahead
+		offTile := y < 0 || y > tileSide
+		if view == none || offTile && view == latest {
+			continue
+		}
+		next := row{y: y}
+		view.measure(&next.distances)
+		if offTile {
 			latest = view
-		default:
-			view.measure(row)
+			if !keepNearer(&next.distances, &least, int32(f.reach)) {
+				continue
+			}
+		}
+		f.rows = append(f.rows, next)
+	}
+}
+
+// keepNearer puts the distances that are not under the least so far out of range, and reports whether any is left.
+func keepNearer(distances, least *[tileSide + 1]int32, reach int32) (left bool) {
+	for x, distance := range distances {
+		if distance < least[x] {
+			least[x], left = distance, true
+		} else {
+			distances[x] = reach
 		}
 	}
+	return left
 }
 
 // rowView is what a tile sees of a row of cells: the obstacles across it, and how far the next ones are from its two sides.
@@ -191,12 +219,12 @@ type parabola struct{ row, atRow, from float64 }
 // fillColumn sets one column of a tile to the lower envelope of its rows' parabolas.
 func (f *field) fillColumn(t *tile, x int) {
 	envelope := f.parabolas[:0]
-	for i := 1; i < len(f.rows); i++ {
-		across := min(f.rows[i-1][x], f.rows[i][x]) // a row of corners lies between two rows of cells
+	for i := range f.rows {
+		across := f.rows[i].distances[x]
 		if int(across) >= f.reach {
 			continue
 		}
-		next := parabola{row: float64(i - 1 - f.reach), atRow: float64(across) * float64(across), from: math.Inf(-1)}
+		next := parabola{row: float64(f.rows[i].y), atRow: float64(across) * float64(across), from: math.Inf(-1)}
 		for ; len(envelope) > 0; envelope = envelope[:len(envelope)-1] {
 			last := envelope[len(envelope)-1]
 			next.from = (next.atRow + next.row*next.row - last.atRow - last.row*last.row) / (2 * (next.row - last.row))
