@@ -183,6 +183,8 @@ func (s *Search) firstAttempts(ctx context.Context, q *search.Query, task *Task,
 			s.rocks = true
 		case level == finest:
 			return path, level, err
+		case level+1 == finest && task.MostReverse == 0: // a way that is found now spares a car its cusps
+			level, s.leaps, budget = finest, true, 2*budget
 		default:
 			level, s.leaps = level+1, true
 		}
