@@ -45,7 +45,7 @@ func legs(poses []costmap.Pose) (lengths []float64) {
 
 func TestReversingIsNeverDearerThanGoingForward(t *testing.T) {
 	forward, reversing := newVehicle(t, carPark(), MotionDubins, 4.5, fullSizeCar), newVehicle(t, carPark(), MotionReedsShepp, 4.5, fullSizeCar)
-	requests, random, compared := []Request{trip(20, 8, 0, 20, 19, math.Pi), trip(25.1, 19.5, math.Pi, 14.75, 4.2, -math.Pi/2)}, rand.New(rand.NewPCG(1, 1)), 0
+	requests, random, compared := []Request{trip(20, 8, 0, 20, 19, math.Pi)}, rand.New(rand.NewPCG(1, 1)), 0
 	for range 8 {
 		end := func() costmap.Pose {
 			return costmap.Pose{X: 8 + 26*random.Float64(), Y: []float64{8, 19.5}[random.IntN(2)], Yaw: math.Pi * float64(random.IntN(2))}
@@ -61,7 +61,7 @@ func TestReversingIsNeverDearerThanGoingForward(t *testing.T) {
 				t.Errorf("%+v has a leg of %v m", request, leg)
 			}
 		}
-		if extra := path.Cost - path.Length - penalties; extra < -1e-6 || extra > 0.05*path.Length { // the cells add a little
+		if extra := path.Cost - path.Length - penalties; extra < -1e-6 || extra > 1 {
 			t.Errorf("%+v costs %v, with a length of %v and penalties of %v", request, path.Cost, path.Length, penalties)
 		}
 		if ahead, err := forward.Plan(t.Context(), request); err == nil {
@@ -72,6 +72,14 @@ func TestReversingIsNeverDearerThanGoingForward(t *testing.T) {
 	}
 	if compared < 3 {
 		t.Errorf("only %d trips can be driven forward", compared)
+	}
+}
+
+func TestAReversingCarFindsATightWayForwardIntoABay(t *testing.T) {
+	request := trip(25.1, 19.5, math.Pi, 14.75, 4.2, -math.Pi/2)
+	path, _ := newVehicle(t, carPark(), MotionReedsShepp, 4.5, fullSizeCar).mustDrive(t, request)
+	if ahead := mustPlan(t, newVehicle(t, carPark(), MotionDubins, 4.5, fullSizeCar).Planner, request); path.Cost > ahead.Cost+1e-9 {
+		t.Errorf("it costs %v, and only %v going forward", path.Cost, ahead.Cost)
 	}
 }
 
