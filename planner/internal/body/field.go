@@ -41,6 +41,7 @@ func newField(costs *costmap.Costmap, reach, overhang float64) *field {
 	f := &field{costs: costs, reach: int(math.Ceil(reach))}
 	f.area = tilesOf(costs.Geometry().Bounds().Inset(-int(overhang) - 2))
 	f.origin = costmap.Point{X: float64(f.area.Min.X * tileSide), Y: float64(f.area.Min.Y * tileSide)}
+	f.open = f.tileOfRows()
 	return f
 }
 
@@ -108,10 +109,6 @@ func (f *field) gaps(at, heading costmap.Point, circles []circle, gaps []float64
 func (f *field) fill(tileX, tileY int) *tile {
 	if f.tiles == nil || f.count >= mostTiles {
 		f.tiles, f.count = make([]*tile, f.area.Dx()*f.area.Dy()), 0
-		f.rows, f.open = nil, new(tile)
-		for x := range tileSide + 1 {
-			f.fillColumn(f.open, x)
-		}
 	}
 	corner := f.area.Min.Add(image.Pt(tileX, tileY)).Mul(tileSide)
 	f.rows = f.rows[:0]
@@ -120,13 +117,18 @@ func (f *field) fill(tileX, tileY int) *tile {
 	f.appendRows(corner, 0, 1)
 	t := f.open
 	if len(f.rows) > 0 {
-		t = new(tile)
-		for x := range tileSide + 1 {
-			f.fillColumn(t, x)
-		}
+		t = f.tileOfRows()
 	}
 	f.tiles[tileY*f.area.Dx()+tileX] = t
 	f.count++
+	return t
+}
+
+func (f *field) tileOfRows() *tile {
+	t := new(tile)
+	for x := range tileSide + 1 {
+		f.fillColumn(t, x)
+	}
 	return t
 }
 

@@ -30,6 +30,10 @@ func (s *Search) stuckAt(task *Task) (neck costmap.Point, ok bool) {
 // neckRadius is that of the disc which closes a neck to the core.
 func (s *Search) neckRadius() float64 { return s.body.Rule.Shape.Reach + shortStep }
 
+func (s *Search) closing(neck costmap.Point) tiles.Barrier {
+	return tiles.Barrier{From: neck, To: neck, Radius: s.neckRadius()}
+}
+
 // ShortDetour follows a search of part of a task that gave up. It returns the centres of the cells of a route for the whole task
 // that avoids the place where it was stuck, or ErrGaveUp if that is no neck or the route is long.
 func (s *Search) ShortDetour(ctx context.Context, q *search.Query, task Task) ([]costmap.Point, error) {
@@ -42,7 +46,7 @@ func (s *Search) ShortDetour(ctx context.Context, q *search.Query, task Task) ([
 	if err != nil {
 		return nil, err
 	}
-	round, err := guide.Aim(ctx, q, task.From, task.To, []tiles.Barrier{{From: neck, To: neck, Radius: s.neckRadius()}})
+	round, err := guide.Aim(ctx, q, task.From, task.To, []tiles.Barrier{s.closing(neck)})
 	if err != nil || round > shortDetour*direct {
 		return nil, cmp.Or(err, ErrGaveUp)
 	}
@@ -57,7 +61,7 @@ func (s *Search) goRound(ctx context.Context, q *search.Query, task *Task, level
 		return Path{}, ErrGaveUp
 	}
 	for closed := []tiles.Barrier(nil); ok && len(closed) < mostNecks; {
-		closed = append(closed, tiles.Barrier{From: neck, To: neck, Radius: s.neckRadius()})
+		closed = append(closed, s.closing(neck))
 		budget, err := s.aim(ctx, q, task, closed...)
 		if errors.Is(err, search.ErrUnreachable) && len(closed) == 1 && mostCost == unlimited {
 			return Path{}, s.tryToCross(ctx, q, task, neck)

@@ -103,12 +103,11 @@ func (m *Model) StepCost(from, to costmap.Cell) float64 {
 	return float64(math.Sqrt2 * mean) // the conversion forbids a fused multiply-add in the caller
 }
 
-// RouteCost returns the sum of the StepCosts of a route that a search has found.
+// RouteCost returns the cost in cells of a route of neighbouring cells.
 func (m *Model) RouteCost(route []costmap.Cell) float64 {
-	cost, lengths := 0.0, [2]float64{1, math.Sqrt2}
+	cost := 0.0
 	for i := 1; i < len(route); i++ {
-		from, to := route[i-1], route[i]
-		cost += float64(lengths[(from.X^to.X)&(from.Y^to.Y)&1] * ((m.Weight[m.At(from)] + m.Weight[m.At(to)]) / 2))
+		cost += m.StepCost(route[i-1], route[i])
 	}
 	return cost
 }

@@ -41,13 +41,13 @@ type Field struct {
 	barriers []Barrier
 	barred   costmap.Raster // one tile, for bar
 
-	source, target spot
-	sources        []spot // it, and any others
-	estimate       estimate
-	line           straightLine
-	plateau        plateau
-	trail          trail // the latest route
-	visits         int   // of the latest fresh search
+	sources  []spot // landmarks are chosen for the first
+	target   spot
+	estimate estimate
+	line     straightLine
+	plateau  plateau
+	trail    trail // the latest route
+	visits   int   // of the latest fresh search
 }
 
 type state struct {
@@ -99,7 +99,7 @@ func (f *Field) Search(ctx context.Context, q *search.Query) error {
 // The open tiles' keys still lead to the old start, so the new one's cost is final once they
 // pass that cost plus its own estimate.
 func (f *Field) resume(ctx context.Context, q *search.Query) (resumed bool, err error) {
-	if len(f.trail.cells) == 0 || len(q.Others) > 0 || len(f.sources) > 1 || q.Goal != f.source.cell() {
+	if len(f.trail.cells) == 0 || len(q.Others) > 0 || len(f.sources) > 1 || q.Goal != f.sources[0].cell() {
 		return false, nil
 	}
 	start := f.layout.spot(q.Start)
@@ -123,14 +123,14 @@ func (f *Field) begin(source, target costmap.Cell) {
 		f.run = 1
 	}
 	f.catchUp()
-	f.source, f.target = f.layout.spot(source), f.layout.spot(target)
+	f.sources, f.target = append(f.sources[:0], f.layout.spot(source)), f.layout.spot(target)
 	f.line = newStraightLine(target, source)
 	f.plateau = plateau{f.estimate.across(f.line.span.X, f.line.span.Y), widePlateau}
 	f.open.Clear()
-	f.touched, f.sources = f.touched[:0], append(f.sources[:0], f.source)
+	f.touched = f.touched[:0]
 	f.trail.clear()
 	f.chooseLandmarks()
-	f.enqueue(f.source.tile, 0)
+	f.enqueue(f.sources[0].tile, 0)
 }
 
 // addSource opens the tile of another cell whose cost is 0.

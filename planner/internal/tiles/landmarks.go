@@ -39,7 +39,7 @@ func (f *Field) chooseLandmarks() {
 		return
 	}
 	var bounds [maxActive]uint32
-	from, to := &m.rough[m.first[f.layout.slot(f.source.tile)]/2], &m.rough[m.first[f.layout.slot(f.target.tile)]/2]
+	from, to := &m.rough[m.first[f.layout.slot(f.sources[0].tile)]/2], &m.rough[m.first[f.layout.slot(f.target.tile)]/2]
 	for k := range m.Count() {
 		if from[k] == unreached || to[k] == unreached || m.lanes != nil && to[k] < from[k] != m.isOutward(k) {
 			continue

@@ -118,7 +118,7 @@ func (s *Survey) record() {
 			s.nearest[i][lane] = min(s.nearest[i][lane], cost)
 		}
 		if cost := table[i][0]; cost != unreached {
-			offset := f.layout.borderCell(s.lineNumber(i), 0).Sub(f.source.cell())
+			offset := f.layout.borderCell(s.lineNumber(i), 0).Sub(f.sources[0].cell())
 			costs, estimates = costs+uint64(cost), estimates+uint64(s.plain.across(offset.X, offset.Y))
 		}
 	}
